@@ -1,30 +1,35 @@
 import type { Ledger } from './ledger.ts';
 
-/** Counts what anyone can cause without limit, so that a flood costs one record per flush. */
+type Outcome = 'ok' | 'refused';
+
+/** Counts what happens too often to list, so that a flood or a poll costs one record per flush. */
 export class Tally {
   readonly #ledger: Ledger;
-  #counts = new Map<string, number>();
+  #counts = new Map<Outcome, Map<string, number>>();
 
   constructor(ledger: Ledger) {
     this.#ledger = ledger;
   }
 
   /** `what` must come from a fixed set, never from a stranger's text. */
-  count(what: string): void {
-    this.#counts.set(what, (this.#counts.get(what) ?? 0) + 1);
+  count(what: string, outcome: Outcome = 'refused'): void {
+    const counts = this.#counts.get(outcome) ?? new Map<string, number>();
+    this.#counts.set(outcome, counts.set(what, (counts.get(what) ?? 0) + 1));
   }
 
   async flush(): Promise<void> {
-    if (this.#counts.size === 0) return;
-    const args = Object.fromEntries(this.#counts);
+    const all = this.#counts;
     this.#counts = new Map();
-    await this.#ledger.append({
-      kind: 'noise',
-      caller: '-',
-      callerName: '-',
-      action: 'counted',
-      args,
-      outcome: 'refused',
-    });
+    for (const [outcome, counts] of all) {
+      const args = Object.fromEntries(counts);
+      await this.#ledger.append({
+        kind: 'noise',
+        caller: '-',
+        callerName: '-',
+        action: 'counted',
+        args,
+        outcome,
+      });
+    }
   }
 }

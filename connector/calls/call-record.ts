@@ -1,5 +1,6 @@
 import type { Ledger } from '../../audit/ledger.ts';
 import type { Entry } from '../../audit/record.ts';
+import type { Tally } from '../../audit/tally.ts';
 import { Refusal } from '../../policy/refusal.ts';
 import type { Log } from '../state/log.ts';
 import { randomText } from '../state/secrets.ts';
@@ -17,18 +18,24 @@ interface Call {
   tool: Tool | undefined;
 }
 
+interface Parts {
+  ledger: Ledger;
+  tally: Tally;
+  log: Log;
+}
+
 const UNWRITABLE = 'The audit log cannot be written';
 const REMEDY = 'The owner should check the free space and rights of the state folder.';
 
 /** One call's entries in the ledger. No record, no call. */
 export class CallRecord {
   readonly startedAt = performance.now();
-  readonly #parts: { ledger: Ledger; log: Log };
+  readonly #parts: Parts;
   readonly #call: Call;
   #first: number | undefined;
   #hasActed = false;
 
-  constructor(parts: { ledger: Ledger; log: Log }, call: Call) {
+  constructor(parts: Parts, call: Call) {
     this.#parts = parts;
     this.#call = call;
   }
@@ -42,13 +49,18 @@ export class CallRecord {
 
   /** Returns the reply once its record is on the disk, and withholds it otherwise. */
   async outcome(outcome: Entry['outcome'], reply: Reply, detail?: string): Promise<Reply> {
+    const { caller, tool } = this.#call;
+    if (tool?.tallied && outcome === 'ok') {
+      this.#parts.tally.count(`${tool.name} by ${caller.id}`, 'ok');
+      return reply;
+    }
     const written = await this.#append({
       outcome,
       detail: detail && recordedText(detail, 300),
       ms: Math.round((performance.now() - this.startedAt) * 10) / 10,
       bytes: Buffer.byteLength(reply.text) + (reply.image?.base64.length ?? 0),
     });
-    if (written || this.#call.tool?.effect === 'stops' || reply.text.startsWith(UNWRITABLE)) return reply;
+    if (written || tool?.effect === 'stops' || reply.text.startsWith(UNWRITABLE)) return reply;
     const fate = !this.#hasActed
       ? 'the call was refused'
       : 'the result of the call, which did run, is withheld';
@@ -79,8 +91,8 @@ export class CallRecord {
     try {
       const seq = await this.#parts.ledger.append({
         kind: caller.kind === 'owner' && tool?.scope === 'owner' ? 'owner' : 'call',
-        caller: caller.id,
-        callerName: caller.name,
+        caller: (caller.device ?? caller).id,
+        callerName: (caller.device ?? caller).name,
         action: tool?.name ?? recordedText(name, 64),
         args: recordedArguments(tool, args),
         ...facts,

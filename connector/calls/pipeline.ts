@@ -10,7 +10,7 @@ import { digest, randomText } from '../state/secrets.ts';
 import type { Settings } from '../state/settings.ts';
 import type { Programs } from '../system/programs.ts';
 import { CallRecord } from './call-record.ts';
-import type { Caller } from './caller.ts';
+import { isPublic, type Caller } from './caller.ts';
 import { Executions, type Execution } from './executions.ts';
 import { getJobTool, Jobs, progress, type Held, type Job } from './jobs.ts';
 import { Rates } from './rates.ts';
@@ -37,6 +37,7 @@ interface Call {
   tool: Tool;
   bound: BoundCall;
   record: CallRecord;
+  left: AbortSignal | undefined;
 }
 
 const STOPPING = 'The gateway is stopping. Try again when it is back.';
@@ -68,11 +69,19 @@ export class Pipeline {
     this.#byName = new Map(this.tools.map((tool) => [tool.name, tool]));
   }
 
-  /** Never rejects: whatever goes wrong is a reply with `isError`. */
-  async call(caller: Caller, name: string, args: Readonly<Record<string, unknown>>): Promise<Reply> {
+  /**
+   * Never rejects: whatever goes wrong is a reply with `isError`.
+   * `left` ends the call of an agent or a device that has gone. A connector's ends with its access.
+   */
+  async call(
+    caller: Caller,
+    name: string,
+    args: Readonly<Record<string, unknown>>,
+    left?: AbortSignal,
+  ): Promise<Reply> {
     const { settings, guard, tally } = this.#parts;
     const { limits } = settings.current;
-    const excess = caller.kind === 'connector' ? this.#rates.count(caller.id, limits) : 0;
+    const excess = caller.kind === 'owner' ? 0 : this.#rates.count(caller.id, limits);
     // The first call over the limit gets a record. The rest are counted, or they could fill the disk.
     if (excess > 1) {
       tally.count(`calls over the limit by ${caller.id}`);
@@ -85,7 +94,7 @@ export class Pipeline {
       if (excess > 0) throw this.#rates.tooFast(caller.id, limits);
       const bound = tool.bind(args);
       for (const path of bound.paths) path.clear(guard);
-      const call = { caller, tool, bound, record };
+      const call = { caller, tool, bound, record, left };
       if ('propose' in bound) {
         const proposal = await this.#start(call, async (context) => bound.propose(context)).done;
         return await this.#hold(
@@ -122,17 +131,18 @@ export class Pipeline {
     await new Promise(setImmediate);
   }
 
-  #start<T>({ caller, tool, bound }: Call, work: (context: CallContext) => Promise<T>): Execution<T> {
+  #start<T>({ caller, tool, bound, left }: Call, work: (context: CallContext) => Promise<T>): Execution<T> {
     const { settings, connectors, guard, programs } = this.#parts;
     const { limits } = settings.current;
     const maxBytes = bound.maxBytes ?? limits.resultBytes;
     if (maxBytes > Math.max(limits.maxResultBytes, limits.resultBytes)) {
       throw new Refusal(`maxBytes can be at most ${limits.maxResultBytes} (limits.maxResultBytes).`);
     }
-    const scope = caller.kind === 'connector' && tool.scope !== 'owner' ? tool.scope : undefined;
+    left?.throwIfAborted();
+    const scope = caller.kind === 'connector' && isPublic(tool.scope) ? tool.scope : undefined;
     // get_job takes no place, so that a connector with none left can still cancel a job.
     const leave = scope && scope !== 'any' ? this.#rates.enter(caller.id, limits) : undefined;
-    const access = scope && connectors.signal(caller.id, scope);
+    const access = scope ? connectors.signal(caller.id, scope) : left;
     return this.#executions.start(
       (signal) => work({ caller, signal, guard, programs, limits, maxBytes }),
       access,
@@ -214,8 +224,8 @@ export class Pipeline {
     };
     // A proposal is a job from the start, so that a repeat finds it and its output can be paged.
     const job = early && addJob();
-    // get_job keeps to the deadline by itself, and the owner's terminal has no time-out to beat.
-    if (tool.scope === 'any' || caller.kind === 'owner') return reply;
+    // get_job keeps to the deadline by itself, and only a chat's host has a time-out to beat.
+    if (tool.scope === 'any' || caller.kind !== 'connector') return reply;
     return (
       (await within(isHeld ? HELD_ANSWER_MS : answerSeconds * 1000, reply)) ??
       this.#asJob(record, job ?? addJob())

@@ -58,7 +58,7 @@ export function toReply(
   result: Result,
   limits: { maxBytes: number; imageCharacters: number; long: boolean },
 ): Reply {
-  const { listing, image, data } = result;
+  const { listing, image, data, meta } = result;
   if (image && image.base64.length > limits.imageCharacters) {
     throw new Refusal('The image is larger than a result can hold (limits.imageCharacters).');
   }
@@ -72,7 +72,7 @@ export function toReply(
     text = [head, ...body, ...(footer ? [safe(footer)] : [])].join('\n');
   }
   const remedy = limits.long ? 'A larger maxBytes shows more.' : 'Ask for less.';
-  return { text: capped(text, limits.maxBytes, remedy), isError: false, image, data };
+  return { text: capped(text, limits.maxBytes, remedy), isError: false, image, data, meta };
 }
 
 export function errorReply(message: string): Reply {

@@ -27,6 +27,8 @@ export interface Result {
   image?: Image;
   /** For the owner's `--json`. It is not redacted, and never goes to another caller. */
   data?: unknown;
+  /** For the card alone: hosts keep it from the model. It is neither redacted nor recorded. */
+  meta?: Readonly<Record<string, unknown>>;
 }
 
 /** What a caller receives: redacted and within the limits. */
@@ -35,6 +37,7 @@ export interface Reply {
   isError: boolean;
   image?: Image;
   data?: unknown;
+  meta?: Result['meta'];
 }
 
 /** A result of the given lines, leaving out the absent ones. */

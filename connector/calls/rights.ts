@@ -1,10 +1,12 @@
 import { Refusal } from '../../policy/refusal.ts';
 import type { Lease } from '../helper/lease.ts';
 import { PAUSED, REVOKED, type Connectors } from '../state/connectors.ts';
-import type { Caller } from './caller.ts';
+import { isPublic, type Caller } from './caller.ts';
 import type { Proposal, Tool } from './tool.ts';
 
-/** The tool, if the caller may use it at this moment. To a connector, the owner's tools do not exist. */
+export const isForAgents = (tool: Tool): boolean => tool.scope === 'agent' || tool.local === true;
+
+/** The tool, if the caller may use it at this moment. To others, the owner's tools do not exist. */
 export function checkRights(
   connectors: Connectors,
   caller: Caller,
@@ -12,11 +14,13 @@ export function checkRights(
   tool: Tool | undefined,
 ): Tool {
   if (tool && caller.kind === 'owner') return tool;
-  const connector = connectors.find(caller.id);
+  if (tool && caller.kind === 'agent' && isForAgents(tool)) return tool;
+  const connector = caller.kind === 'connector' ? connectors.find(caller.id) : undefined;
   if (caller.kind === 'connector' && !connector) throw new Refusal(REVOKED);
   if (connector && connectors.paused) throw new Refusal(PAUSED);
-  if (!tool || tool.scope === 'owner') throw new Refusal(`There is no tool named ${name.slice(0, 1000)}.`);
-  if (tool.scope === 'any' || connector?.scopes.includes(tool.scope)) return tool;
+  if (!connector || !tool || !isPublic(tool.scope))
+    throw new Refusal(`There is no tool named ${name.slice(0, 1000)}.`);
+  if (tool.scope === 'any' || connector.scopes.includes(tool.scope)) return tool;
   throw new Refusal(
     `${name} needs the ${tool.scope} scope, which this connector lacks. The owner can allow it: homeport connectors allow ${caller.id} ${tool.scope}`,
   );
@@ -26,6 +30,7 @@ export function checkRights(
 export function checkOwnersHand(lease: Pick<Lease, 'holder'>, caller: Caller, tool: Tool): void {
   const { holder } = lease;
   if (!holder || caller.kind !== 'owner' || tool.effect === 'reads' || tool.effect === 'stops') return;
+  if (caller.device?.atThisPc === false) return;
   // These check for themselves that the lease is the caller's.
   if (tool.scope === 'pc.desktop') return;
   throw new Refusal(

@@ -4,6 +4,7 @@ import { Refusal } from '../../policy/refusal.ts';
 import type { Limits } from '../state/settings-schema.ts';
 import type { Programs } from '../system/programs.ts';
 import type { Caller, ToolScope } from './caller.ts';
+import type { Card } from './card.ts';
 import { PathArgument } from './path-argument.ts';
 import type { Listing, Reply, Result } from './result.ts';
 
@@ -45,6 +46,14 @@ interface Traits {
   description: string;
   /** Whether it can reach beyond this PC. */
   openWorld?: boolean;
+  /** Also open to coding agents on this PC. */
+  local?: boolean;
+  /** What a host shows in the chat beside the result. */
+  card?: Card;
+  /** Hidden from the model. A host cannot be relied on for that, so the tool must still check who calls. */
+  cardsOnly?: boolean;
+  /** For a read that is polled many times a second: its answers are counted in the ledger, not listed. */
+  tallied?: boolean;
   /** Offers the `maxBytes` argument, for tools whose results can be long. */
   long?: boolean;
   /** Arguments that the ledger records by length alone. */

@@ -1,7 +1,9 @@
 import { specTypeSchemas, type Tool as ListedTool } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import type { Scope } from '../../policy/scopes.ts';
+import { isPublic } from '../calls/caller.ts';
 import type { Tool } from '../calls/tool.ts';
+import type { Cards } from './cards.ts';
 
 /** The tool's arguments without what costs a model tokens and tells it nothing. */
 export function inputSchema(tool: Tool): z.core.JSONSchema.BaseSchema {
@@ -20,7 +22,7 @@ export function inputSchema(tool: Tool): z.core.JSONSchema.BaseSchema {
   return schema;
 }
 
-function listed(tool: Tool): ListedTool {
+function listed(tool: Tool, cards: Cards): ListedTool {
   // ChatGPT reads these at the top level, and in _meta where a client drops unknown fields.
   const securitySchemes = [{ type: 'oauth2', scopes: tool.scope === 'any' ? [] : [tool.scope] }];
   const checked = specTypeSchemas.Tool['~standard'].validate({
@@ -32,7 +34,7 @@ function listed(tool: Tool): ListedTool {
       destructiveHint: tool.effect === 'destroys',
       openWorldHint: tool.openWorld === true,
     },
-    _meta: { securitySchemes },
+    _meta: { securitySchemes, ...cards.metaOf(tool) },
   });
   if (checked.issues)
     throw new Error(`${tool.name} is not a valid MCP tool: ${JSON.stringify(checked.issues)}`);
@@ -40,10 +42,10 @@ function listed(tool: Tool): ListedTool {
 }
 
 /** Builds each entry once, and gives the list for a set of scopes in a fixed order. */
-export function toolLister(tools: readonly Tool[]): (scopes: readonly Scope[]) => ListedTool[] {
+export function toolLister(tools: readonly Tool[], cards: Cards): (scopes: readonly Scope[]) => ListedTool[] {
   const entries = tools
-    .filter(({ scope }) => scope !== 'owner')
-    .map((tool) => ({ scope: tool.scope, entry: listed(tool) }));
+    .filter(({ scope }) => isPublic(scope))
+    .map((tool) => ({ scope: tool.scope, entry: listed(tool, cards) }));
   return (scopes) =>
     entries
       .filter(({ scope }) => scope === 'any' || scopes.some((held) => held === scope))

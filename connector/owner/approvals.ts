@@ -4,6 +4,13 @@ import { randomText } from '../state/secrets.ts';
 import type { Settings } from '../state/settings.ts';
 import type { Notifications } from './notifications.ts';
 
+export interface Question {
+  question: string;
+  /** Offered answers. The owner may also write another. */
+  options: readonly { label: string; description?: string | undefined }[];
+  multiple?: boolean | undefined;
+}
+
 export interface Request {
   connector: { id: string; name: string };
   tool: string;
@@ -13,6 +20,10 @@ export interface Request {
   detail: string;
   /** Why it was held. */
   reason: string;
+  /** What an agent wants to know. A yes then comes with one answer to each. */
+  questions?: readonly Question[] | undefined;
+  /** In place of `limits.approvalSeconds`. */
+  waitSeconds?: number | undefined;
 }
 
 export interface Approval extends Request {
@@ -23,8 +34,8 @@ export interface Approval extends Request {
 
 interface Waiting {
   approval: Approval;
-  /** Ends the wait: with no argument as a yes, else as a no. */
-  settle(no?: unknown): void;
+  /** Ends the wait: with no reason as a yes, else as a no. */
+  settle(no: unknown, answers?: readonly string[]): void;
 }
 
 const HOUR_MS = 3_600_000;
@@ -55,10 +66,10 @@ export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Appro
   }
 
   /** `granted` resolves on the owner's yes, once. Anything else rejects it, `signal` included. */
-  ask(request: Request, signal: AbortSignal): { approval: Approval; granted: Promise<void> } {
+  ask(request: Request, signal: AbortSignal): { approval: Approval; granted: Promise<readonly string[]> } {
     signal.throwIfAborted();
     this.#checkFlood(request.connector.id);
-    const waitMs = this.#settings.current.limits.approvalSeconds * 1000;
+    const waitMs = (request.waitSeconds ?? this.#settings.current.limits.approvalSeconds) * 1000;
     const approval: Approval = {
       ...request,
       id: randomText(6),
@@ -71,12 +82,12 @@ export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Appro
     const message = `${request.connector.name} asks for approval ${approval.id}: ${approval.title}`;
     this.#notifications.add({ severity: 'important', source: 'approval', message });
 
-    const granted = new Promise<void>((resolve, reject) => {
-      const settle = (no?: unknown): void => {
+    const granted = new Promise<readonly string[]>((resolve, reject) => {
+      const settle = (no: unknown, answers: readonly string[] = []): void => {
         clearTimeout(timer);
         signal.removeEventListener('abort', onAbort);
         this.#waiting.delete(approval.id);
-        if (no === undefined) resolve();
+        if (no === undefined) resolve(answers);
         else reject(no);
         this.emit('settled', approval);
       };
@@ -99,18 +110,24 @@ export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Appro
     return [...this.#waiting.values()].map(({ approval }) => approval);
   }
 
-  decide(id: string, approved: boolean): Approval {
+  decide(id: string, approved: boolean, answers: readonly string[] = []): Approval {
     const approval = this.list().find((waiting) => waiting.id === id.trim().toLowerCase());
     if (!approval) {
       throw new Refusal(
         `No approval ${id} is waiting: it may have been decided or have expired. To list them: homeport approvals`,
       );
     }
+    const asked = approval.questions?.length ?? 0;
+    if (approved && answers.length !== asked) {
+      throw new Refusal(
+        `Approval ${approval.id} takes ${asked === 0 ? 'no answer' : `one answer to each question, ${asked} in all`}.`,
+      );
+    }
     if (approved) this.#unapproved = this.#unapproved.filter((other) => other !== approval);
     const no = approved
       ? undefined
       : new Refusal('The owner rejected it, so nothing was done. Do not ask again unless they say so.');
-    this.#waiting.get(approval.id)?.settle(no);
+    this.#waiting.get(approval.id)?.settle(no, answers);
     return approval;
   }
 

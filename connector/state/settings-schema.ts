@@ -46,6 +46,7 @@ const limits = z.strictObject({
     .describe('Time until a call answers or becomes a job'),
   jobSeconds: whole(1, 86_400, 3600, 'Time until a job is ended'),
   approvalSeconds: whole(1, 86_400, 600, 'Wait for an approval, after which the answer is no'),
+  questionSeconds: whole(1, 86_400, 28_800, "Wait for the answer to an agent's question"),
   approvalsWaiting: whole(1, 100, 5, 'Requests that one connector can have waiting for approval'),
   approvalsPerHour: whole(1, 10_000, 30, 'Requests by one connector in an hour that were not approved'),
   callsPerMinute: whole(1, 100_000_000, 3000, 'Calls by one connector in a minute'),

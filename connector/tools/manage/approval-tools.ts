@@ -10,9 +10,9 @@ export function approvalTools(approvals: Approvals): Tool[] {
       scope: 'owner',
       effect: approved ? 'acts' : 'stops',
       description: approved ? 'Lets a waiting request run, once.' : 'Refuses a waiting request.',
-      input: { id: z.string() },
-      run({ id }) {
-        const approval = approvals.decide(id, approved);
+      input: { id: z.string(), answers: z.array(z.string().trim().min(1).max(10_000)).max(20).optional() },
+      run({ id, answers }) {
+        const approval = approvals.decide(id, approved, answers);
         const text = `${approved ? 'Approved' : 'Rejected'} for ${approval.connector.name}: ${approval.title}`;
         return { text, data: { ...approval, approved } };
       },
