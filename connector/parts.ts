@@ -20,6 +20,8 @@ import { sessionEnvironment } from './tools/apps/linux/session.ts';
 import { appTools } from './tools/apps/tools.ts';
 import { safeCommandTool } from './tools/commands/safe/tool.ts';
 import { controlTools } from './tools/commands/tools.ts';
+import { History } from './tools/dashboard/history.ts';
+import { dashboardTools } from './tools/dashboard/tools.ts';
 import { desktopTools } from './tools/desktop/tools.ts';
 import { diagnoseLog } from './tools/files/diagnosis/tool.ts';
 import { fileTools } from './tools/files/tools.ts';
@@ -72,6 +74,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     programs: new Programs(account.env),
   };
   const machine = new Machine(parts.programs);
+  const history = new History(machine, parts.programs);
   const publishing = { tunnel: new Tunnel(parts, running), probe: new Probe(parts.connectors) };
   const safeShell = safeCommandTool(machine);
   const lease = new Lease({
@@ -86,6 +89,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     diagnoseLog,
     ...gitTools,
     ...trainingTools,
+    ...dashboardTools({ history, settings }),
     ...appTools(account, machine),
     safeShell.tool,
     ...controlTools(account, machine),
@@ -100,6 +104,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     lease,
     pipeline,
     close() {
+      history.close();
       safeShell.close();
       ledger.flush();
       audit.close();

@@ -2,6 +2,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { build, transform } from 'esbuild';
+import { cardBuilds } from './cards.js';
 import { thirdPartyNotices } from './notices.js';
 import { safeShellBuild } from './safe-shell.js';
 
@@ -41,9 +42,10 @@ const desktopHelper = {
     'desktop-watcher': 'desktop-helper/windows/watcher-thread.ts',
   },
 };
-const builds = await Promise.all(
-  [{}, safeShellBuild, desktopHelper].map((own) => build({ ...gateway, ...own })),
-);
+const builds = await Promise.all([
+  ...[{}, safeShellBuild, desktopHelper].map((own) => build({ ...gateway, ...own })),
+  ...cardBuilds(),
+]);
 const outputFiles = builds.flatMap((built) => built.outputFiles);
 const metafile = { outputs: Object.assign({}, ...builds.map((built) => built.metafile.outputs)) };
 const files = new Map(outputFiles.map(({ path, contents }) => [path, Buffer.from(contents)]));

@@ -11,7 +11,7 @@ const QUOTE_WIDTH = 300;
 const HEADING = { improving: ' and improving', flat: ', but flat', worse: ', but getting worse' };
 
 /** Four significant digits, as people quote a loss. */
-function figure(value: number): string {
+export function figure(value: number): string {
   if (Number.isNaN(value)) return 'NaN';
   if (!Number.isFinite(value)) return value < 0 ? '-inf' : 'inf';
   const magnitude = Math.abs(value);
@@ -87,7 +87,7 @@ function running({ metrics: [main, ...others] }: Run): string {
   return `Training is running${verdict ? HEADING[verdict] : ''}${worry ? `; ${worry}` : ''}.`;
 }
 
-function verdictOf(run: Run): string {
+export function verdictOf(run: Run): string {
   const silence = duration(run.silentMs);
   // With no total in the log, a run that is done looks like one that hangs.
   const stopped = (run.steps ?? run.epochs) === undefined ? 'ended' : 'was stopped';

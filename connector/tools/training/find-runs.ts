@@ -58,6 +58,12 @@ const LOOK_MS = 1500;
 const MAX_RUNS = 8;
 const SAME_TIME_MS = 120_000;
 
+export const sharedRoots = (guard: PathGuard): SharedPath[] =>
+  guard
+    .roots()
+    .flatMap((root) => guard.tryClear(root) ?? [])
+    .filter(({ isFolder }) => isFolder);
+
 export const isLive = ({ state }: Run): boolean => state === 'running' || state === 'starting';
 
 /** The open files of processes. Only Linux tells them cheaply. */

@@ -12,8 +12,7 @@ import { type Pace, paceOf } from './pace.ts';
 import { type Reach, recentLines } from './recent-lines.ts';
 import { type RunState, stateOf } from './run-state.ts';
 import { textEntries } from './text-log.ts';
-
-import { type Trend, trendOf } from './trend.ts';
+import { type Curve, curveOf, type Trend, trendOf } from './trend.ts';
 
 export interface Metric {
   name: string;
@@ -40,6 +39,7 @@ export interface Run extends Pace {
   epochs?: number;
   /** The latest value of each, the most telling first. */
   metrics: Metric[];
+  curve(metric: string): Curve;
   ending?: Ending;
   survived?: Ending;
 }
@@ -133,6 +133,7 @@ export function readRun(path: SharedPath, reach = FULL): Promise<Run | undefined
       epoch,
       epochs,
       metrics,
+      curve: (metric) => curveOf(points, metric),
       ending,
       survived,
       ...pace,

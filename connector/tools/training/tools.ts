@@ -7,7 +7,7 @@ import { visible } from '../../system/terminal-text.ts';
 import { describeGpu, readGpus } from '../machine/gpus.ts';
 import { attempt } from '../machine/probe.ts';
 import { describeProgress, describeRun, headline } from './describe-run.ts';
-import { findRuns, type FoundRun, isLive, writersOf } from './find-runs.ts';
+import { findRuns, type FoundRun, isLive, sharedRoots, writersOf } from './find-runs.ts';
 import { readRun } from './read-run.ts';
 
 const GPU_WAIT_MS = 400;
@@ -67,15 +67,11 @@ async function folderStatus(folders: readonly SharedPath[], context: CallContext
 }
 
 async function trainingStatus(path: SharedPath | undefined, context: CallContext): Promise<Result> {
-  const { guard } = context;
-  const roots = (): SharedPath[] =>
-    guard
-      .roots()
-      .flatMap((root) => guard.tryClear(root) ?? [])
-      .filter(({ isFolder }) => isFolder);
   const [gpus, lines] = await Promise.all([
     gpuLines(context),
-    path && !path.isFolder ? fileStatus(path, context) : folderStatus(path ? [path] : roots(), context),
+    path && !path.isFolder
+      ? fileStatus(path, context)
+      : folderStatus(path ? [path] : sharedRoots(context.guard), context),
   ]);
   return text(...lines, ...gpus);
 }

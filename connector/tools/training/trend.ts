@@ -14,6 +14,11 @@ export interface Trend {
   earliest?: Point;
 }
 
+export interface Curve {
+  unit: Trend['unit'];
+  points: { x: number; y: number }[];
+}
+
 interface Sample {
   x: number;
   y: number;
@@ -24,6 +29,7 @@ interface Sample {
 const LEAST_CHANGE = 0.01;
 const STANDARD_ERRORS = 3;
 const OUTLINE_POINTS = 8;
+const CURVE_POINTS = 200;
 
 function samplesOf(points: readonly Point[], name: string): { samples: Sample[]; unit: Trend['unit'] } {
   const finite = points.filter(({ report }) => Number.isFinite(report.metrics.get(name)));
@@ -73,15 +79,22 @@ function compare(samples: readonly Sample[]): { from: number; to: number; over: 
   };
 }
 
-function outlineOf(samples: readonly Sample[]): number[] {
-  if (samples.length <= OUTLINE_POINTS) return samples.map(({ y }) => y);
+/** The level in each of `most` even intervals. */
+function thinned(samples: readonly Sample[], most: number): Curve['points'] {
+  if (samples.length <= most) return samples.map(({ x, y }) => ({ x, y }));
   const start = samples[0]?.x ?? 0;
-  const width = ((samples.at(-1)?.x ?? 0) - start) / OUTLINE_POINTS;
-  const part = ({ x }: Sample): number => Math.min(OUTLINE_POINTS - 1, Math.floor((x - start) / width));
-  const parts = Array.from({ length: OUTLINE_POINTS }, (_, index) =>
-    samples.filter((sample) => part(sample) === index),
-  );
-  return parts.filter(({ length }) => length > 0).map(level);
+  const width = ((samples.at(-1)?.x ?? 0) - start) / most;
+  const parts = Array.from({ length: most }, (): Sample[] => []);
+  for (const sample of samples)
+    parts[Math.min(most - 1, Math.floor((sample.x - start) / width))]?.push(sample);
+  return parts.filter(({ length }) => length > 0).map((part) => ({ x: middle(part), y: level(part) }));
+}
+
+/** A metric over all that was read, for a plot. `x` is 0 at its latest value. */
+export function curveOf(points: readonly Point[], name: string): Curve {
+  const { samples, unit } = samplesOf(points, name);
+  const end = samples.at(-1)?.x ?? 0;
+  return { unit, points: thinned(samples, CURVE_POINTS).map(({ x, y }) => ({ x: x - end, y })) };
 }
 
 /** Where a metric is heading now: over the later half of what was read, unless noise hides that. */
@@ -103,5 +116,13 @@ export function trendOf(points: readonly Point[], name: string): Trend | undefin
   const verdict = !moved ? 'flat' : (to - from) * direction(name) > 0 ? 'improving' : 'worse';
   const stretch = isHidden ? samples : half;
   const earliest = stretch.length < samples.length ? first.point : undefined;
-  return { verdict, from, to, over, unit, outline: outlineOf(stretch), earliest };
+  return {
+    verdict,
+    from,
+    to,
+    over,
+    unit,
+    outline: thinned(stretch, OUTLINE_POINTS).map(({ y }) => y),
+    earliest,
+  };
 }
