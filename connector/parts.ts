@@ -5,6 +5,7 @@ import { PathGuard } from '../policy/path-guard.ts';
 import { Pipeline, type PipelineParts } from './calls/pipeline.ts';
 import { Lease } from './helper/lease.ts';
 import { Approvals } from './owner/approvals.ts';
+import { Changes } from './owner/changes.ts';
 import { Notifications } from './owner/notifications.ts';
 import { Presence } from './owner/presence.ts';
 import { Connectors } from './state/connectors.ts';
@@ -40,6 +41,7 @@ export interface Parts extends PipelineParts {
   facts: Facts;
   codes: PairingCodes;
   notifications: Notifications;
+  changes: Changes;
   signInFailures: SignInFailures;
   tunnel: Tunnel;
   probe: Probe;
@@ -68,6 +70,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     connectors: new Connectors(state, facts),
     codes: new PairingCodes(state),
     notifications,
+    changes: new Changes(),
     approvals: new Approvals(settings, notifications),
     signInFailures: new SignInFailures(facts),
     guard: new PathGuard({ ...account, folders: () => settings.current.folders }),

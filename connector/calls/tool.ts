@@ -54,6 +54,8 @@ interface Traits {
   cardsOnly?: boolean;
   /** For a read that is polled many times a second: its answers are counted in the ledger, not listed. */
   tallied?: boolean;
+  /** For an action that runs, sends and widens nothing, such as a rename: a console needs no passkey for it. */
+  harmless?: boolean;
   /** Offers the `maxBytes` argument, for tools whose results can be long. */
   long?: boolean;
   /** Arguments that the ledger records by length alone. */
