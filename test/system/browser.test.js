@@ -1,13 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
-import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { Homeport } from '../support/homeport.js';
 import { OAuthClient } from '../support/oauth-client.js';
 import { CLIENTS, connectClient } from '../support/official-clients.js';
 import { MemoryOAuthProvider } from '../support/sign-in.js';
-import { chromiumPath } from '../support/system-programs.js';
+import { keepScreenshot, launchBrowser } from '../support/browser.js';
 
 const PHONE = {
   viewport: { width: 360, height: 740 },
@@ -28,12 +26,7 @@ beforeAll(async () => {
   }).listen(0, '127.0.0.1');
   await once(chat, 'listening');
   callback = `http://localhost:${chat.address().port}/callback`;
-  const args = [
-    '--disable-background-networking',
-    '--disable-quic',
-    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
-  ];
-  browser = await chromium.launch({ executablePath: chromiumPath(), args, env: pc.env });
+  browser = await launchBrowser(pc.env);
 });
 
 afterAll(async () => {
@@ -41,14 +34,13 @@ afterAll(async () => {
   chat?.close();
 });
 
-/** Checks that the page fits its screen. HOMEPORT_TEST_SCREENSHOTS names a folder for pictures. */
+/** Checks that the page fits its screen. */
 async function look(page, name) {
   const { width } = page.viewportSize();
   const box = await page.locator('main').boundingBox();
   expect(box.x).toBeGreaterThan(8);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
-  const folder = process.env.HOMEPORT_TEST_SCREENSHOTS;
-  if (folder) await page.screenshot({ path: join(folder, `${name}-${width}.png`), fullPage: true });
+  await keepScreenshot(page, `${name}-${width}`, { fullPage: true });
 }
 
 it.each([
