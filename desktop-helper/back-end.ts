@@ -50,8 +50,8 @@ export interface BackEnd {
   /** The id, as in `windows`, of the window that a click there would reach. */
   windowAt(point: Point): Promise<number | undefined>;
   pointer(): Promise<Point>;
-  /** Four bytes a pixel (blue, green, red, unused), top row first, in a buffer that the caller may keep. */
-  capture(area: Rect): Promise<Buffer>;
+  /** Fills `into` with four bytes a pixel (blue, green, red, unused), top row first. */
+  capture(area: Rect, into: Buffer): Promise<void>;
 
   /** Resolves once the watcher is known to work, and rejects otherwise. */
   watch(watcher: Watcher): Promise<void>;

@@ -3,7 +3,7 @@ import { act } from './actions.ts';
 import { type BackEnd, DesktopError } from './back-end.ts';
 import { Control } from './control.ts';
 import { Elements } from './elements.ts';
-import { screenshot, settle } from './pictures.ts';
+import { Screenshots, settle } from './pictures.ts';
 import { tellParent } from './processes.ts';
 import {
   type EndReason,
@@ -17,13 +17,14 @@ import {
 interface Session {
   control: Control;
   elements: Elements;
+  screenshots: Screenshots;
   /** Settles when all that was asked so far is done. */
   queue: Promise<unknown>;
 }
 
-async function work({ control, elements }: Session, request: Request): Promise<Result<Method>> {
+async function work({ control, elements, screenshots }: Session, request: Request): Promise<Result<Method>> {
   control.signal.throwIfAborted();
-  if (request.method === 'capture') return screenshot(control, request.params);
+  if (request.method === 'capture') return screenshots.take(request.params);
   if (request.method === 'settle') return { settled: await settle(control, request.params.timeoutMs) };
   if (request.method === 'read') return elements.read(request.params.window);
   if (request.method === 'act') return act(control, elements, request.params).then(() => ({}));
@@ -61,7 +62,12 @@ export function serve(open: () => Promise<BackEnd>): void {
       await mine.end('stopped');
       throw error;
     }
-    return { control: mine, elements: new Elements(mine), queue: Promise.resolve() };
+    return {
+      control: mine,
+      elements: new Elements(mine),
+      screenshots: new Screenshots(mine),
+      queue: Promise.resolve(),
+    };
   }
 
   async function start(protectedWindows: string[]): Promise<ScreenInfo> {

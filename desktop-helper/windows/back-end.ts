@@ -61,8 +61,8 @@ class WindowsBackEnd implements BackEnd {
     return pointer(this.#win);
   }
 
-  async capture(area: Rect): Promise<Buffer> {
-    return capture(this.#win, area);
+  async capture(area: Rect, into: Buffer): Promise<void> {
+    capture(this.#win, area, into);
   }
 
   async watch(watcher: Watcher): Promise<void> {

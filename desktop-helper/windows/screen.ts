@@ -42,9 +42,8 @@ function bitmapInfo({ width, height }: Rect): Buffer {
   return info;
 }
 
-export function capture(win: Win32, area: Rect): Buffer {
+export function capture(win: Win32, area: Rect, pixels: Buffer): void {
   const { x, y, width, height } = area;
-  const pixels = Buffer.alloc(width * height * 4);
   const screen = win.GetDC(0);
   const memory = win.CreateCompatibleDC(screen);
   const bitmap = win.CreateCompatibleBitmap(screen, width, height);
@@ -55,7 +54,6 @@ export function capture(win: Win32, area: Rect): Buffer {
     win.SelectObject(memory, before);
     if (!copied || win.GetDIBits(memory, bitmap, 0, height, pixels, bitmapInfo(area), 0) !== height)
       throw new DesktopError('refused', 'Windows gave no picture of the screen. It may be locked or asleep.');
-    return pixels;
   } finally {
     win.DeleteObject(bitmap);
     win.DeleteDC(memory);

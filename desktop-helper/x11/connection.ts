@@ -70,7 +70,8 @@ export async function connect(): Promise<Connection> {
     throw unavailable('The x11 library is missing. Install Homeport again with its optional packages.');
   });
   const display = await new Promise<Display>((resolve, reject) => {
-    const options = { display: `:${number}`, bufferRequests: true };
+    // The requests of one turn leave in one write.
+    const options = { display: `:${number}`, bufferRequests: { flushOnReply: false } };
     // Later errors change nothing: they are of requests such as one to a window that has just closed.
     ask<Display>((reply) => x11.createClient(options, reply).on('error', reject)).then(resolve, reject);
   }).catch(() => {

@@ -45,21 +45,22 @@ export class WindowList {
 
   async list(leftOut: number[]): Promise<SystemWindow[]> {
     const { root } = this.#x;
-    const [{ children }, focused, screen] = await Promise.all([
+    const [{ children }, focus, screen] = await Promise.all([
       this.#tree(root),
-      this.#focused(),
+      this.#focus(),
       this.geometry(root),
     ]);
     for (const frame of this.#clients.keys()) if (!children.includes(frame)) this.#clients.delete(frame);
     const tops = children.filter((id) => !leftOut.includes(id)).toReversed();
-    const windows = await Promise.all(
-      tops.map((id) => this.#describe(id, id === focused, screen).catch(ifGone)),
-    );
-    return windows.filter((window) => window !== undefined);
+    const [focused, ...windows] = await Promise.all([
+      this.#topOf(focus, children),
+      ...tops.map((id) => this.#describe(id, screen).catch(ifGone)),
+    ]);
+    return windows.flatMap((window) => (window ? { ...window, active: window.id === focused } : []));
   }
 
   async focusedClient(): Promise<number | undefined> {
-    const top = await this.#focused();
+    const top = await this.#topOf(await this.#focus());
     return top && this.#clientOf(top).catch(ifGone);
   }
 
@@ -78,16 +79,18 @@ export class WindowList {
     return ask((reply) => this.#x.client.GetWindowAttributes(id, reply));
   }
 
-  async #topOf(id: number): Promise<number | undefined> {
-    const parent = (await this.#tree(id).catch(ifGone))?.parent;
+  /** Knowing some `tops` saves a round trip. */
+  async #topOf(id: number, tops: number[] = []): Promise<number | undefined> {
+    if (tops.includes(id)) return id;
+    const parent = id && (await this.#tree(id).catch(ifGone))?.parent;
     if (!parent) return undefined;
-    return parent === this.#x.root ? id : this.#topOf(parent);
+    return parent === this.#x.root ? id : this.#topOf(parent, tops);
   }
 
-  async #focused(): Promise<number | undefined> {
+  async #focus(): Promise<number> {
     const { client, root } = this.#x;
     const { focus } = await ask<{ focus: number }>((reply) => client.GetInputFocus(reply));
-    if (focus !== POINTER_ROOT && focus !== root) return focus ? this.#topOf(focus) : undefined;
+    if (focus !== POINTER_ROOT && focus !== root) return focus;
     return (await ask<{ child: number }>((reply) => client.QueryPointer(root, reply))).child;
   }
 
@@ -95,7 +98,7 @@ export class WindowList {
     const known = this.#clients.get(top);
     if (known) {
       const [itsTop, attributes] = await Promise.all([
-        this.#topOf(known),
+        this.#topOf(known, [top]),
         this.#attributes(known).catch(ifGone),
       ]);
       if (itsTop === top && attributes?.mapState === VIEWABLE) return known;
@@ -112,10 +115,19 @@ export class WindowList {
     return undefined;
   }
 
-  async #describe(id: number, active: boolean, screen: Rect): Promise<SystemWindow | undefined> {
-    const { mapState, klass, overrideRedirect } = await this.#attributes(id);
-    if (mapState !== VIEWABLE || klass !== INPUT_OUTPUT) return undefined;
-    const [{ depth, ...bounds }, managed] = await Promise.all([this.geometry(id), this.#clientOf(id)]);
+  async #describe(id: number, screen: Rect): Promise<Omit<SystemWindow, 'active'> | undefined> {
+    const examine = (): Promise<[Rect & { depth: number }, number | undefined]> =>
+      Promise.all([this.geometry(id), this.#clientOf(id)]);
+    // Most of the root's children are never shown, so only one that was is examined in the same round trip.
+    const [{ mapState, klass, overrideRedirect }, early] = await Promise.all([
+      this.#attributes(id),
+      this.#clients.has(id) ? examine() : undefined,
+    ]);
+    if (mapState !== VIEWABLE || klass !== INPUT_OUTPUT) {
+      this.#clients.delete(id);
+      return undefined;
+    }
+    const [{ depth, ...bounds }, managed] = early ?? (await examine());
     if (!overlap(bounds, screen)) return undefined;
     const client = managed ?? id;
     const [names, title, oldTitle, owners, solid] = await Promise.all([
@@ -136,7 +148,6 @@ export class WindowList {
       pid,
       bounds,
       solid,
-      active,
       popup: !managed && !!overrideRedirect,
     };
   }

@@ -161,7 +161,10 @@ declare module 'x11' {
   }
 
   const x11: {
-    createClient(options: { display: string; bufferRequests: boolean }, reply: Reply<Display>): Client;
+    createClient(
+      options: { display: string; bufferRequests: { flushOnReply: boolean } },
+      reply: Reply<Display>,
+    ): Client;
   };
   export default x11;
 }

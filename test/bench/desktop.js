@@ -50,6 +50,24 @@ async function eventLog(desktop) {
   return events;
 }
 
+/** Forms of a small and a large size, each read and then clicked by element. The peer has neither. */
+async function readScreen(desktop, ours) {
+  for (const fields of [5, 250]) {
+    const rows = Array.from({ length: fields }, (_, at) => `<input aria-label="Field ${at}" size=1>`);
+    const page = await desktop.page(`Form of ${fields}`, `<button>Send</button>${rows.join('')}`);
+    let tree = '';
+    const read = async () => (tree = await ours.call('read_screen'));
+    await until(async () => (await read()).includes('"Send"'));
+    const few = { samples: 5, warm: 1 };
+    const reading = await race({ Homeport: read }, new RegExp(`"Field ${fields - 1}"`), few);
+    row(`\`read_screen\`, ${fields} fields in Chromium`, reading, 'ms');
+    const [, element] = /(e\d+) button "Send"/.exec(tree);
+    const click = () => ours.call('click', { element });
+    row('`click` on an element there', await race({ Homeport: click }, /^Clicked/, few), 'ms');
+    await page.close();
+  }
+}
+
 /** Medians of calls that Homeport and the peer cannot make in turn: the peer's input is a takeover. */
 async function sendInput(name, events, { click, type }) {
   const received = (test) => events.filter(test).length;
@@ -98,6 +116,7 @@ export async function desktopControl(pc) {
   );
   row('`take_screenshot`', shots, 'ms', ['no slower than scrot', shots.Homeport <= shots.scrot]);
   await page.close();
+  await readScreen(desktop, ours);
 
   const events = await eventLog(desktop);
   const own = await sendInput('Homeport', events, {
