@@ -38,6 +38,9 @@ interface Waiting {
   settle(no: unknown, answers?: readonly string[]): void;
 }
 
+/** The owner's own no, as against a request that expired or was withdrawn. */
+export class Rejection extends Refusal {}
+
 const HOUR_MS = 3_600_000;
 const UNSEEN = /(?![ \n\t])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800⟦]/gu;
 
@@ -126,7 +129,7 @@ export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Appro
     if (approved) this.#unapproved = this.#unapproved.filter((other) => other !== approval);
     const no = approved
       ? undefined
-      : new Refusal('The owner rejected it, so nothing was done. Do not ask again unless they say so.');
+      : new Rejection('The owner rejected it, so nothing was done. Do not ask again unless they say so.');
     this.#waiting.get(approval.id)?.settle(no, answers);
     return approval;
   }
