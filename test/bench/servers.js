@@ -1,32 +1,19 @@
 // Homeport and its peers, each on Streamable HTTP.
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { BIN, spawnChild, stopChild } from '../support/homeport.js';
+import { procFile, tree } from '../support/process-tree.js';
 
 let nextPort = 7100;
 
-function tree(pid) {
-  const tasks = readdirSync(`/proc/${pid}/task`);
-  const children = tasks.flatMap(
-    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
-  );
-  return [pid, ...children.flatMap(tree)];
-}
-
 /** Resident megabytes of a process and all below it. */
 function memory(root) {
-  try {
-    const kilobytes = (pid) =>
-      Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0);
-    return tree(root).reduce((sum, pid) => sum + kilobytes(pid), 0) / 1024;
-  } catch {
-    // A child ended while it was being read.
-    return memory(root);
-  }
+  const kilobytes = (pid) => Number(/VmRSS:\s+(\d+)/.exec(procFile(`${pid}/status`))?.[1] ?? 0);
+  return tree(root).reduce((sum, pid) => sum + kilobytes(pid), 0) / 1024;
 }
 
 /** Resolves once the official client has had its answer to tools/list. */
@@ -47,6 +34,7 @@ async function launch(args, env, port, headers = {}) {
     }
     return {
       url,
+      pid: child.pid,
       headers,
       startMs: performance.now() - startedAt,
       memory: () => memory(child.pid),
@@ -54,7 +42,7 @@ async function launch(args, env, port, headers = {}) {
       async stop() {
         const below = tree(child.pid).slice(1);
         await client.close();
-        if (args[0] !== BIN) for (const pid of below) process.kill(Number(pid), 'SIGKILL');
+        if (args[0] !== BIN) for (const pid of below) process.kill(pid, 'SIGKILL');
         await stopChild(child, args[0] === BIN ? 'SIGTERM' : 'SIGKILL');
       },
     };

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Socket } from 'node:net';
 import { basename } from 'node:path';
@@ -8,6 +7,7 @@ import { duration } from '../../calls/phrases.ts';
 import type { CallContext, Proposal } from '../../calls/tool.ts';
 import { within } from '../../calls/within.ts';
 import type { Account } from '../../state/state-folder.ts';
+import { spawnTied } from '../../system/orphans.ts';
 import type { Processes } from '../machine/processes.ts';
 import { CommandOutput } from './command-output.ts';
 import { killTree } from './process-tree.ts';
@@ -37,13 +37,7 @@ async function execute(
   signal: AbortSignal,
 ): Promise<string> {
   const startedAt = performance.now();
-  const child = spawn(launch.program, launch.args, {
-    cwd,
-    env: launch.env,
-    stdio: ['ignore', 'pipe', 'pipe'],
-    detached: process.platform !== 'win32',
-    windowsHide: true,
-  });
+  const child = spawnTied(launch.program, launch.args, { cwd, env: launch.env }, 'ignore');
   for (const stream of ['stdout', 'stderr'] satisfies (keyof typeof child)[]) {
     child[stream].setEncoding('utf8').on('data', (text: string) => output.add(stream, text));
   }

@@ -1,0 +1,50 @@
+import {
+  spawn,
+  type ChildProcess,
+  type ChildProcessByStdio,
+  type ChildProcessWithoutNullStreams,
+} from 'node:child_process';
+import { type Readable, Writable } from 'node:stream';
+
+interface Options {
+  cwd?: string;
+  env: NodeJS.ProcessEnv;
+}
+
+// A sentry in the program's own process group waits on a pipe whose other end only the gateway holds.
+// It is there before the program starts, so no moment is left in which a crash would leave an orphan.
+const SENTRY_THEN_PROGRAM = '( (read -r line <&3 || kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
+
+/**
+ * Starts a program that leads its own process group, and that dies with its group if the gateway
+ * dies first, even by SIGKILL. On Windows, Node itself ends the program, but not what that started.
+ */
+export function spawnTied(
+  program: string,
+  args: readonly string[],
+  options: Options,
+): ChildProcessWithoutNullStreams;
+export function spawnTied(
+  program: string,
+  args: readonly string[],
+  options: Options,
+  input: 'ignore',
+): ChildProcessByStdio<null, Readable, Readable>;
+export function spawnTied(
+  program: string,
+  args: readonly string[],
+  options: Options,
+  input: 'pipe' | 'ignore' = 'pipe',
+): ChildProcess {
+  if (process.platform === 'win32')
+    return spawn(program, args, { ...options, stdio: [input, 'pipe', 'pipe'], windowsHide: true });
+  const child = spawn('/bin/sh', ['-c', SENTRY_THEN_PROGRAM, 'sh', program, ...args], {
+    ...options,
+    stdio: [input, 'pipe', 'pipe', 'pipe'],
+    detached: true,
+  });
+  const [, , , sentry] = child.stdio;
+  sentry?.on('error', () => undefined);
+  if (sentry instanceof Writable) child.once('exit', () => sentry.end('\n'));
+  return child;
+}
