@@ -10,6 +10,7 @@ interface Waiting {
 
 export const PRUNE_ACTION = 'prune';
 const DAY_MS = 86_400_000;
+const CLOCK_TRUST_DAYS = 30;
 
 /** Appends to the hash chain. */
 export class Ledger {
@@ -53,13 +54,15 @@ export class Ledger {
   prune(retentionDays: number): void {
     const now = Date.now();
     const before = new Date(now - retentionDays * DAY_MS).toISOString();
-    const last = this.#db
-      .prepare(
-        `SELECT seq, hash FROM records
-         WHERE seq < coalesce((SELECT seq FROM records WHERE time >= ? OR time IS NULL ORDER BY seq LIMIT 1), 1e18)
-         ORDER BY seq DESC LIMIT 1 OFFSET 1`,
-      )
+    const kept = this.#db
+      .prepare('SELECT seq, time FROM records WHERE time >= ? OR time IS NULL ORDER BY seq LIMIT 1')
       .get(before);
+    // A clock that jumps ahead makes everything look old. It is believed once it has held for a while.
+    const trustedAfterMs = Math.min(CLOCK_TRUST_DAYS, retentionDays / 2) * DAY_MS;
+    if (!kept || !(now - Date.parse(String(kept.time)) >= trustedAfterMs)) return;
+    const last = this.#db
+      .prepare('SELECT seq, hash FROM records WHERE seq < ? ORDER BY seq DESC LIMIT 1 OFFSET 1')
+      .get(Number(kept.seq));
     if (!last) return;
     const args = { through: Number(last.seq), hash: String(last.hash), before };
     const entry: Entry = { ...BY_GATEWAY, action: PRUNE_ACTION, args, outcome: 'ok' };

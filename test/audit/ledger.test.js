@@ -94,12 +94,20 @@ describe('audit verify', () => {
 });
 
 describe('retention', () => {
-  const later = (days) => vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + days * 86_400_000 });
+  const later = (days) => vi.setSystemTime(Date.now() + days * 86_400_000);
 
   it('removes nothing young, however many records follow', async () => {
     await appendMany(5000);
     ledger.prune(30);
     expect(verify(db)).toMatchObject({ ok: true, records: 5005, prunedThrough: 0 });
+  });
+
+  it('removes nothing when the clock has just jumped ahead', async () => {
+    later(3650);
+    await appendMany(2);
+    later(7);
+    ledger.prune(365);
+    expect(verify(db)).toMatchObject({ ok: true, records: 7, prunedThrough: 0 });
   });
 
   it('is no cover for removing recent records', async () => {
@@ -111,8 +119,9 @@ describe('retention', () => {
 
   it('removes old records and keeps the rest verifiable', async () => {
     const old = { seq: 2, hash: db.prepare('SELECT hash FROM records WHERE seq = 2').get().hash };
-    later(31);
+    later(16);
     await appendMany(2);
+    later(15);
     const { head } = verify(db);
     ledger.prune(30);
     expect(verify(db, head)).toMatchObject({ ok: true, records: 4, prunedThrough: 4 });
