@@ -109,6 +109,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     close() {
       history.close();
       safeShell.close();
+      parts.connectors.close();
       ledger.flush();
       audit.close();
       state.close();

@@ -3,6 +3,7 @@ import type { Database, Row } from '../../audit/schema.ts';
 import { Refusal } from '../../policy/refusal.ts';
 import { isScope, SCOPES, type Scope } from '../../policy/scopes.ts';
 import type { Facts } from './facts.ts';
+import { Withdrawals } from './withdrawals.ts';
 import { digest, randomText } from './secrets.ts';
 
 /** One grant of access: an OAuth sign-in or an issued token. */
@@ -46,6 +47,7 @@ export class Connectors {
   readonly #byId = new Map<string, Connector>();
   readonly #idByToken = new Map<string, string>();
   readonly #controllers = new Map<string, Map<Scope | 'any', AbortController>>();
+  readonly #withdrawals = new Withdrawals();
   #paused: boolean;
 
   constructor(db: Database, facts: Facts) {
@@ -63,9 +65,10 @@ export class Connectors {
     if (paused) {
       this.#paused = true;
       for (const id of this.#controllers.keys()) this.#end(id, PAUSED);
+      return this.#withdrawals.save(() => this.#facts.set('paused', String(this.#paused)));
     }
-    this.#facts.set('paused', String(paused));
-    this.#paused = paused;
+    this.#facts.set('paused', 'false');
+    this.#paused = false;
   }
 
   add({ id, name, kind, scopes }: Omit<Connector, 'asks' | 'createdAt'>, token?: string): void {
@@ -99,11 +102,13 @@ export class Connectors {
     const scopes = inOrder(
       allowed ? [...connector.scopes, scope] : connector.scopes.filter((held) => held !== scope),
     );
-    if (!allowed) {
-      this.#byId.set(connector.id, { ...connector, scopes });
-      this.#end(connector.id, `The owner took the ${scope} scope away from this connector.`, scope);
-    }
-    this.#save({ ...connector, scopes });
+    if (allowed) return this.#save({ ...connector, scopes });
+    this.#byId.set(connector.id, { ...connector, scopes });
+    this.#end(connector.id, `The owner took the ${scope} scope away from this connector.`, scope);
+    this.#withdrawals.save(() => {
+      const latest = this.find(connector.id);
+      if (latest) this.#save(latest);
+    });
   }
 
   setAsks(connector: Connector, asks: Connector['asks']): void {
@@ -113,10 +118,16 @@ export class Connectors {
   revoke(id: string): void {
     this.#byId.delete(id);
     this.#end(id, REVOKED);
-    this.#db
-      .prepare('UPDATE connectors SET revoked_at = ? WHERE id = ? AND revoked_at IS NULL')
-      .run(Date.now(), id);
-    this.#db.prepare('DELETE FROM oauth_items WHERE grant_id = ?').run(id);
+    this.#withdrawals.save(() => {
+      this.#db
+        .prepare('UPDATE connectors SET revoked_at = ? WHERE id = ? AND revoked_at IS NULL')
+        .run(Date.now(), id);
+      this.#db.prepare('DELETE FROM oauth_items WHERE grant_id = ?').run(id);
+    });
+  }
+
+  close(): void {
+    this.#withdrawals.close();
   }
 
   /** Fires, with a Refusal as its reason, on revocation, on loss of the scope and on pause. */

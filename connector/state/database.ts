@@ -1,7 +1,7 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { AUDIT_MIGRATIONS, type Database } from '../../audit/schema.ts';
+import { AUDIT_MIGRATIONS, HIGHEST_SEQ, type Database } from '../../audit/schema.ts';
 import { errorMessage, Refusal } from '../../policy/refusal.ts';
 import { STATE_MIGRATIONS } from './migrations.ts';
 
@@ -20,27 +20,47 @@ function connect(path: string, timeout: number): Connection {
   return new DatabaseSync(path, { timeout });
 }
 
-function open(path: string, migrations: readonly string[]): Connection {
+/** SQLite takes a missing or emptied file for a new database, so a marker beside it says that there was one. */
+function checkNotLost(path: string, marker: string): void {
+  if (!existsSync(marker) || statSync(path, { throwIfNoEntry: false })?.size) return;
+  throw new Refusal(
+    `${path} is missing or empty, though it was in use. Restore it from a backup, or delete ${marker} to start without what it held.`,
+  );
+}
+
+function open(path: string, migrations: readonly string[], soundness: string): Connection {
+  const marker = `${path}.in-use`;
+  checkNotLost(path, marker);
   let db: Connection | undefined;
   try {
     db = connect(path, 5000);
     const version = Number(db.prepare('PRAGMA user_version').get()?.user_version);
     if (version > migrations.length) throw new Error('a newer Homeport wrote it');
+    if (version > 0 && !db.prepare(`SELECT ${soundness} AS sound`).get()?.sound)
+      throw new Error('it is damaged');
     db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
     for (const [index, migration] of migrations.entries()) {
       if (index >= version)
         db.exec(`BEGIN IMMEDIATE; ${migration}; PRAGMA user_version = ${index + 1}; COMMIT`);
     }
+    if (!existsSync(marker)) writeFileSync(marker, '', { mode: 0o600 });
     return db;
   } catch (error) {
     db?.close();
-    throw new Refusal(`${path} cannot be opened: ${errorMessage(error)}. It was left as it is.`);
+    const cause = errorMessage(error);
+    const remedy = /damaged|malformed|not a database/.test(cause)
+      ? ' Restore it from a backup, or move it away.'
+      : '';
+    throw new Refusal(`${path} cannot be opened: ${cause}. It was left as it is.${remedy}`);
   }
 }
 
-export const openState = (folder: string): Connection => open(join(folder, 'state.db'), STATE_MIGRATIONS);
+export const openState = (folder: string): Connection =>
+  open(join(folder, 'state.db'), STATE_MIGRATIONS, "(SELECT * FROM pragma_quick_check) = 'ok'");
 
-export const openAudit = (folder: string): Connection => open(join(folder, 'audit.db'), AUDIT_MIGRATIONS);
+// Only its end is checked, as it can be large. `homeport audit verify` reads all of it.
+export const openAudit = (folder: string): Connection =>
+  open(join(folder, 'audit.db'), AUDIT_MIGRATIONS, `(${HIGHEST_SEQ}) >= 0`);
 
 /**
  * Makes this process the state folder's only writer until the result is closed; undefined when
