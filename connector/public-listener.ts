@@ -11,10 +11,32 @@ import { LOOPBACK_HOSTS, originOf } from './oauth/origin.ts';
 import { STYLE_SOURCE } from './oauth/page-style.ts';
 import { oauthRoutes } from './oauth/routes.ts';
 import type { Parts } from './parts.ts';
+import { Turnstile } from './turnstile.ts';
 
 const refuse = (response: express.Response, status: number, message: string, code = -32_000): void => {
   response.status(status).json({ jsonrpc: '2.0', id: null, error: { code, message } });
 };
+
+const tokenOf = (request: IncomingMessage): string | undefined =>
+  /^bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+
+/** Makes everyone but a signed-in connector wait their turn, so that a flood cannot take the gateway's time. */
+function paceStrangers({ settings, tally }: Parts, tokens: AccessTokens): RequestHandler {
+  const turnstile = new Turnstile();
+  return (request, response, next) => {
+    if (tokens.isFamiliar(tokenOf(request) ?? '')) return next();
+    const { 'content-length': length, 'transfer-encoding': chunked } = request.headers;
+    // To keep a connection, Node reads all of a refused body.
+    if (chunked || Number(length) > settings.current.limits.requestBytes) response.set('Connection', 'close');
+    // A tunnel puts the sender's address last. Where it can be forged, it wins only a place in the queue.
+    const lane = request.get('x-forwarded-for')?.split(',').at(-1) ?? '';
+    return turnstile.enter(lane).then((admitted) => {
+      if (admitted) return next();
+      tally.count('turned away in a flood');
+      return refuse(response.set({ 'Retry-After': '10', Connection: 'close' }), 429, 'Too many requests.');
+    });
+  };
+}
 
 function securityHeaders(): RequestHandler {
   return helmet({
@@ -64,7 +86,7 @@ function mcpRoute(parts: Parts, tokens: AccessTokens): RequestHandler {
   const serve = mcpEndpoint(parts);
   return async (request, response) => {
     const origin = originOf(request, settings.current);
-    const token = /^bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    const token = tokenOf(request);
     const connector = token && (await tokens.connectorOf(token, origin));
     // Before any other check: a client that gets a 405 for its stale token never signs in again.
     if (!connector) {
@@ -119,7 +141,7 @@ export async function listenPublicly(
   const keys = new Keys(parts.facts);
   const tokens = new AccessTokens(keys, parts.connectors);
   const app = express().disable('x-powered-by').disable('etag');
-  app.use(securityHeaders(), checkHostAndOrigin(parts));
+  app.use(paceStrangers(parts, tokens), securityHeaders(), checkHostAndOrigin(parts));
   app.all('/mcp', mcpRoute(parts, tokens));
   app.get('/healthz', (_request, response) => void response.end());
   app.use(oauthRoutes({ ...parts, keys, tokens, fetchDocument }));

@@ -23,6 +23,14 @@ export class AccessTokens {
     this.#connectors = connectors;
   }
 
+  /** Whether the token is known to be a connector's, without the cost of checking a signature. */
+  isFamiliar(token: string): boolean {
+    const connector = token.startsWith(TOKEN_PREFIX)
+      ? this.#connectors.findByToken(token)
+      : this.#connectors.find(this.#verified.get(token)?.connectorId ?? '');
+    return connector !== undefined;
+  }
+
   async connectorOf(token: string, origin: string): Promise<Connector | undefined> {
     if (token.startsWith(TOKEN_PREFIX)) return this.#connectors.findByToken(token);
     const verified = this.#verified.get(token) ?? (await this.#verify(token, origin));

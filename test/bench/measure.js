@@ -4,6 +4,7 @@ import { Homeport, stopAll } from '../support/homeport.js';
 import { OAuthClient } from '../support/oauth-client.js';
 import { AGAINST_PEERS, startUp } from './against-peers.js';
 import { desktopControl } from './desktop.js';
+import { flood, soak } from './endurance.js';
 import * as inputs from './inputs.js';
 import { ON_ITS_OWN } from './on-its-own.js';
 import { SERVERS } from './servers.js';
@@ -35,5 +36,8 @@ for (const [name, start] of Object.entries(SERVERS)) servers[name] = await start
 for (const [group, measure] of Object.entries({ ...AGAINST_PEERS, ...ON_ITS_OWN })) {
   if (isWanted(group)) await measure({ pc, servers, input });
 }
+if (isWanted('flood')) await flood(pc, servers.Homeport);
+// It takes ten minutes, so it runs only when named.
+if (words.includes('soak')) await soak(pc, servers.Homeport);
 for (const server of Object.values(servers)) await server.stop();
 await stopAll();

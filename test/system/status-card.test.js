@@ -38,7 +38,7 @@ async function withAnHour(params, forward) {
   for (const [index, gauge] of gauges.entries()) {
     const swing = [30, 3, 0, 5][index];
     const past = Array.from({ length: 118 }, (_, step) => [
-      at - (120 - step) * 30_000,
+      at - (118 - step) * 30_000,
       Math.abs(gauge.percent - swing * Math.abs(Math.sin(step / 9) + 0.3 * Math.sin(step * 1.7))),
     ]);
     gauge.samples = [...past, [at, gauge.percent]];
