@@ -4,7 +4,7 @@ import type { Control } from './control.ts';
 import type { Elements } from './elements.ts';
 import type { JudgedWindow } from './protection.ts';
 import type { Action, Button, Point, Target } from './protocol.ts';
-import { contains, without } from './rectangles.ts';
+import { contains } from './rectangles.ts';
 
 /** No more than this is sent between two looks at the owner's input and at the focus. */
 const BURST = 32;
@@ -79,20 +79,23 @@ async function awaitFocus(control: Control): Promise<number> {
   return checkFocus(control);
 }
 
-async function locate(control: Control, elements: Elements, target: Target): Promise<Point> {
+async function locate(
+  control: Control,
+  elements: Elements,
+  target: Target,
+  mayScroll = true,
+): Promise<Point> {
   if (!('element' in target)) return { x: Math.round(target.x), y: Math.round(target.y) };
-  const { point, window, item, contested } = await elements.locate(target.element);
+  const { point, window, inPopup } = await elements.locate(target.element, mayScroll);
   const reached = await checkPoint(control, point);
   if (reached?.popup) {
-    if (item && reached.pid === window.pid && without(item, reached.bounds).length === 0) return point;
+    if (inPopup && reached.pid === window.pid) return point;
     throw refuse(`An open menu or list covers ${target.element}. Close it first.`);
   }
   if (reached && reached.id !== window.id) {
     throw refuse(`Another window covers ${target.element}. Bring its window to the front first.`);
   }
-  if (contested) {
-    throw refuse(`Another control may cover ${target.element}. Scroll, or use a position in a screenshot.`);
-  }
+  if (inPopup) throw refuse(`The menu or list that held ${target.element} has closed.`);
   return point;
 }
 
@@ -203,9 +206,11 @@ export async function act(control: Control, elements: Elements, action: Action):
   if (action.kind === 'type') return type(control, action.text);
   if (action.kind === 'press') return press(control, action.keys);
   if (action.kind === 'drag') {
-    const to = await locate(control, elements, action.to);
+    // Scrolling to one end would move the other, which a position cannot follow.
+    const from = await locate(control, elements, action.from, 'element' in action.to);
+    const to = await locate(control, elements, action.to, false);
     await checkPoint(control, to);
-    return drag(control, await locate(control, elements, action.from), to, action.button);
+    return drag(control, from, to, action.button);
   }
   const point = await locate(control, elements, action.kind === 'move' ? action.to : action.at);
   if (action.kind === 'click') return click(control, point, action.button, action.count);

@@ -4,10 +4,15 @@ import { DesktopError } from './back-end.ts';
 import { type Control, describeWindow } from './control.ts';
 import { startChild } from './processes.ts';
 import type { JudgedWindow } from './protection.ts';
-import type { Result } from './protocol.ts';
-import type { Answer, Place, Question } from './reader.ts';
+import type { Point, Result } from './protocol.ts';
+import type { Answer, Question } from './reader.ts';
 
 const DEADLINE_MS = 8000;
+const MISSES = {
+  gone: 'is gone or has changed. Wait, or read the screen again.',
+  'out-of-view': 'is out of view. Scroll to it first.',
+  covered: 'is covered or cut off. Close what lies over it, scroll, or use a position in a new screenshot.',
+};
 
 type Outcome = Partial<Exclude<Answer, { line: string }>> & { lines: string[] };
 
@@ -42,16 +47,21 @@ export class Elements {
     return { window: describeWindow(window), lines, complete };
   }
 
-  async locate(id: string): Promise<Place & { window: JudgedWindow }> {
-    const stale = new DesktopError(
-      'refused',
-      'That element is gone, changed or out of view. Scroll, or read the screen again.',
-    );
-    if (!this.#reader) throw stale;
+  async locate(
+    id: string,
+    mayScroll: boolean,
+  ): Promise<{ point: Point; inPopup: boolean; window: JudgedWindow }> {
+    if (!this.#reader) throw new DesktopError('refused', `${id} ${MISSES.gone}`);
     const window = await this.#openWindow(this.#window);
-    const { place } = await this.#ask({ locate: id, within: window.bounds });
-    if (!place) throw stale;
-    return { ...place, window };
+    const popups = (await this.#control.windows()).flatMap(({ popup, pid, bounds }) =>
+      popup && pid === window.pid ? [bounds] : [],
+    );
+    const { aim = 'gone' } = await this.#ask({
+      locate: id,
+      view: { within: window.bounds, popups, mayScroll },
+    });
+    if (typeof aim === 'string') throw new DesktopError('refused', `${id} ${MISSES[aim]}`);
+    return { ...aim, window };
   }
 
   async #openWindow(id: number | undefined): Promise<JudgedWindow> {

@@ -1,22 +1,15 @@
 // Walks a window's accessibility tree, in a process of its own because a frozen program hangs the call.
 import type { Element } from '@crowecawcaw/xa11y';
-import { isContested } from './overlaps.ts';
+import { type Aim, aim, type View } from './aiming/aim.ts';
 import { tellParent } from './processes.ts';
-import type { Point, Rect } from './protocol.ts';
-import { around, centre, overlap } from './rectangles.ts';
+import type { Rect } from './protocol.ts';
+import { around, overlap } from './rectangles.ts';
 
 export type Question =
   | { read: { pid: number; title: string; bounds: Rect }; firstId: number }
-  | { locate: string; within: Rect };
-export interface Place {
-  point: Point;
-  /** Its bounds, if it is the kind of element that a popup holds. */
-  item: Rect | undefined;
-  /** Another control may be at the point. */
-  contested: boolean;
-}
+  | { locate: string; view: View };
 /** Lines come one by one, so that a deadline loses only the rest. */
-export type Answer = { line: string } | { done: true; complete?: boolean; place?: Place; problem?: string };
+export type Answer = { line: string } | { done: true; complete?: boolean; aim?: Aim; problem?: string };
 
 const MOST_LINES = 1500;
 /** A long walk ends by itself before it is killed, so that the ids that it gave still work. */
@@ -34,11 +27,10 @@ const LAYOUT = new Set([
   'split_group',
 ]);
 
-const ITEMS = new Set(['menu_item', 'list_item']);
-
 interface Found {
   element: Element;
-  parent: Element;
+  /** From the window down to its parent. */
+  lineage: Element[];
 }
 
 const isPassword = ({ raw }: Element): boolean =>
@@ -117,60 +109,55 @@ async function scaleOf(window: Element, bounds: Rect): Promise<number> {
 
 export function serveReader(): void {
   const found = new Map<string, Found>();
-  let root: Element | undefined;
   let scale = 1;
   let deadline = 0;
 
-  async function walk(parent: Element, depth: number, said: string, firstId: number): Promise<boolean> {
-    for (const element of await parent.children().catch(() => [])) {
+  async function walk(lineage: Element[], depth: number, said: string, firstId: number): Promise<boolean> {
+    for (const element of (await lineage
+      .at(-1)
+      ?.children()
+      .catch(() => [])) ?? []) {
       if (!element.visible) continue;
       if (found.size >= MOST_LINES || performance.now() > deadline) return false;
       const line = describe(element, said);
       if (line) {
         const id = `e${firstId + found.size}`;
-        found.set(id, { element, parent });
+        found.set(id, { element, lineage });
         tellParent({ line: `${' '.repeat(depth)}${id} ${line}` });
       }
       if (isPassword(element) || mayBePassword(element)) continue;
       const saidHere = line ? tidy(element.name) || tidy(element.value) : said;
-      if (!(await walk(element, line ? depth + 1 : depth, saidHere, firstId))) return false;
+      if (!(await walk([...lineage, element], line ? depth + 1 : depth, saidHere, firstId))) return false;
     }
     return true;
   }
 
-  /** An element is a snapshot, and may have moved or gone since. */
-  async function placeNow({ element, parent }: Found, within: Rect): Promise<Place | undefined> {
-    const { stableId, role, name } = element;
-    const same = (await parent.children()).filter(
-      (each) => each.stableId === stableId && each.role === role && each.name === name,
-    );
-    const now = same.length === 1 ? same[0] : undefined;
-    if (!root || !now?.visible || !now.bounds) return undefined;
-    const bounds = times(now.bounds, scale);
-    const shown = overlap(bounds, within);
-    if (!shown) return undefined;
-    const point = centre(shown);
-    const unscaled = { x: point.x / scale, y: point.y / scale };
+  async function locate({ element, lineage }: Found, { within, popups, mayScroll }: View): Promise<Aim> {
+    const unscaled = (area: Rect): Rect => times(area, 1 / scale);
+    const aimed = await aim(element, lineage, {
+      within: unscaled(within),
+      popups: popups.map(unscaled),
+      mayScroll,
+    });
+    if (typeof aimed === 'string') return aimed;
     return {
-      point,
-      item: ITEMS.has(role) || parent.role === 'menu' ? bounds : undefined,
-      contested: await isContested(root, now, unscaled, performance.now() + WALK_MS),
+      ...aimed,
+      point: { x: Math.round(aimed.point.x * scale), y: Math.round(aimed.point.y * scale) },
     };
   }
 
   async function answer(question: Question): Promise<Answer> {
     if ('locate' in question) {
       const known = found.get(question.locate);
-      return { done: true, place: known && (await placeNow(known, question.within)) };
+      return { done: true, aim: known && (await locate(known, question.view)) };
     }
     found.clear();
     deadline = performance.now() + WALK_MS;
     const { pid, title, bounds } = question.read;
     const window = await findWindow(pid, title);
     if (!window) return { done: true, problem: NO_TREE };
-    root = window;
     scale = await scaleOf(window, bounds);
-    return { done: true, complete: await walk(window, 0, '', question.firstId) };
+    return { done: true, complete: await walk([window], 0, '', question.firstId) };
   }
 
   // A thread that waits on a frozen program would hold up an ordinary exit.

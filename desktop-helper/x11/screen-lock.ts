@@ -1,24 +1,20 @@
 // X11 has no notion of a locked screen, so each party that might know is asked.
-import { execFile } from 'node:child_process';
+import { askBus, output } from '../dbus.ts';
 
 const LOCKERS =
   /^(?:i3lock|slock|xtrlock|xscreensaver|xsecurelock|xlock|light-locker|kscreenlocker_greet|.*-screensaver)$/i;
 const FRESH_MS = 1500;
 
-function output(program: string, ...args: string[]): Promise<string> {
-  return new Promise((resolve) => execFile(program, args, { timeout: 1000 }, (_, stdout) => resolve(stdout)));
-}
-
-const askBus = (name: string, path: string, method: string): Promise<string> =>
-  output('/usr/bin/dbus-send', '--session', '--print-reply', `--dest=${name}`, path, `${name}.${method}`);
+const askSession = (name: string, path: string, method: string): Promise<string> =>
+  askBus('--session', name, path, `${name}.${method}`);
 
 async function screenSaverIsActive(): Promise<boolean> {
   if (!process.env.DBUS_SESSION_BUS_ADDRESS) return false;
   // Only those that run are asked, because asking another would start it.
-  const names = (await askBus('org.freedesktop.DBus', '/', 'ListNames')).match(
+  const names = (await askSession('org.freedesktop.DBus', '/', 'ListNames')).match(
     /(?<=")org\.\w+\.ScreenSaver(?=")/g,
   );
-  const answers = (names ?? []).map((name) => askBus(name, `/${name.replaceAll('.', '/')}`, 'GetActive'));
+  const answers = (names ?? []).map((name) => askSession(name, `/${name.replaceAll('.', '/')}`, 'GetActive'));
   return (await Promise.all(answers)).some((answer) => answer.includes('boolean true'));
 }
 

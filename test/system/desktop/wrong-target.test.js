@@ -71,18 +71,68 @@ it('clicks no element that an open list covers', async () => {
   await eventually(() => form.evaluate('document.querySelector("select").selectedIndex')).toBe(1);
 });
 
-it('clicks no element that has scrolled under another control', async () => {
-  const html = `<body style="height:3000px" onclick="window.clicked = event.target.textContent">
-      <button style="position:fixed;top:0;left:0;width:400px;height:80px;z-index:2">Delete</button>
-      <button style="position:absolute;top:320px;left:20px">Save</button>`;
-  const form = await desktop.page('Fixed header', html);
+const BOX = 'position:absolute;top:100px;left:20px;width:200px;height:40px';
+const SAVE = `<button id="save" style="${BOX}">Save</button>`;
+
+async function pageWith(html) {
+  const log =
+    '<script>clicks = []; onclick = ({ target }) => clicks.push(target.closest("[id]")?.id)</script>';
+  const form = await desktop.page('Layers', log + html);
   onTestFinished(() => form.close());
+  return form;
+}
+
+it.each([
+  ['another control', `<button style="${BOX};z-index:2">Delete</button>`],
+  ['a plain banner', `<div style="${BOX};z-index:2;background:pink">We use cookies</div>`],
+  ['an empty, clear layer', '<div style="position:fixed;inset:0;z-index:2"></div>'],
+])('clicks no element that lies under %s', async (_, cover) => {
+  const form = await pageWith(cover + SAVE);
   const [save] = await elementsNamed('Save');
-  await helper.click(save);
-  await eventually(() => form.evaluate('window.clicked')).toBe('Save');
-  await form.evaluate('scrollTo(0, 300)');
-  await eventually(() => helper.act('move', { to: save }).catch(String)).toContain('Another control');
-  await expect(helper.click(save)).rejects.toThrow('Another control');
+  await eventually(() => helper.act('move', { to: save }).catch(String)).toContain('is covered');
+  await expect(helper.click(save)).rejects.toThrow('is covered');
+  expect(await form.evaluate('clicks')).toEqual([]);
+});
+
+it.each([
+  ['on top of another', `${SAVE.replace(BOX, `${BOX};z-index:2`)}<button style="${BOX}">Delete</button>`],
+  ['with a badge over its middle', `${SAVE}<button style="${BOX};left:90px;width:60px">Delete</button>`],
+  ['far below', SAVE.replace('100px', '3000px')],
+  ['deep in a pane', `<div style="position:relative;height:60px;overflow:auto">${SAVE}</div>`],
+  [
+    'under a fixed header',
+    `<body style="height:3000px"><div style="position:fixed;inset:0 0 auto;height:80px;z-index:2">Shop</div>
+      ${SAVE.replace('100px', '620px')}<script>scrollTo(0, 600)</script>`,
+  ],
+  [
+    'with a button of its own in the middle',
+    `<a id="save" href="#" aria-label="Save" style="${BOX};text-align:center"><button id="other" style="height:40px">Delete</button></a>`,
+  ],
+  [
+    'under the label around it',
+    `<label id="save"><input type="checkbox" aria-label="Save" style="${BOX};opacity:0"><i style="${BOX}"></i></label>`,
+  ],
+  [
+    'under the label beside it',
+    `<input id="save" type="checkbox" style="${BOX};opacity:0"><label for="save" style="${BOX};height:60px"><i style="position:absolute;inset:0"></i>Save</label>`,
+  ],
+])('clicks an element %s', async (_, html) => {
+  const form = await pageWith(html);
+  const [save] = await elementsNamed('Save');
+  // A busy browser can be late with the page's answer, and the element is then refused.
+  await eventually(() => helper.click(save).catch(String)).toEqual({});
+  await eventually(() => form.evaluate('clicks.at(-1)')).toBe('save');
+});
+
+it('clicks no row that a GTK list has scrolled out of its pane', async () => {
+  const rows = Array.from({ length: 40 }, (_, at) => `Row${at}`);
+  const { child, answer } = await desktop.dialog('Rows', '--list', '--height=300', '--column=Name', ...rows);
+  onTestFinished(() => stopChild(child));
+  const [near, far, ok] = await elementsNamed('Row1', 'Row9', 'OK');
+  await expect(helper.click(far)).rejects.toThrow(/cut off|out of view/);
+  await helper.click(near);
+  await helper.click(ok);
+  expect(await answer).toBe('Row1\n');
 });
 
 it("blacks out the window manager's menu, which names every window", async () => {
