@@ -52,6 +52,8 @@ export interface BackEnd {
   pointer(): Promise<Point>;
   /** Fills `into` with four bytes a pixel (blue, green, red, unused), top row first. */
   capture(area: Rect, into: Buffer): Promise<void>;
+  /** Calls the listener at the next repaint, and again after each call of what it gives. */
+  watchRepaints?(listener: () => void): Promise<(() => void) | undefined>;
 
   /** Resolves once the watcher is known to work, and rejects otherwise. */
   watch(watcher: Watcher): Promise<void>;

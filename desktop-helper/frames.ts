@@ -7,10 +7,19 @@ import { around, centre, contains, overlap } from './rectangles.ts';
 /** Takes one frame at a time into the same memory: a new buffer for each costs more than the capture. */
 export class Camera {
   readonly #control: Control;
+  readonly #lingerMs: number;
+  readonly #hidden = new Map<string, { area: Rect; until: number }>();
   #memory = Buffer.alloc(0);
 
-  constructor(control: Control) {
+  /** With `lingerMs`, an area stays black for that long after a frame first finds it uncovered. */
+  constructor(control: Control, lingerMs = 0) {
     this.#control = control;
+    this.#lingerMs = lingerMs;
+  }
+
+  /** Whether a later frame will show more, even if the screen does not change. */
+  get lingers(): boolean {
+    return [...this.#hidden.values()].some(({ until }) => until < Infinity);
   }
 
   /** Blue, green, red and an unused byte for each pixel. They last until this camera's next frame. */
@@ -21,7 +30,7 @@ export class Camera {
     const before = known ?? (await this.#control.windows());
     await this.#control.use((system) => system.capture(area, pixels));
     // A window may open, close or move during the capture.
-    for (const hidden of [before, await this.#control.windows()].flatMap(hiddenAreas)) {
+    for (const hidden of this.#withLingering([before, await this.#control.windows()].flatMap(hiddenAreas))) {
       const part = overlap(hidden, area);
       for (let row = 0; part && row < part.height; row++) {
         const start = ((part.y - area.y + row) * area.width + part.x - area.x) * 4;
@@ -29,6 +38,16 @@ export class Camera {
       }
     }
     return pixels;
+  }
+
+  #withLingering(areas: Rect[]): Rect[] {
+    const now = performance.now();
+    for (const [key, hidden] of this.#hidden) {
+      hidden.until = Math.min(hidden.until, now + this.#lingerMs);
+      if (hidden.until <= now) this.#hidden.delete(key);
+    }
+    for (const area of areas) this.#hidden.set(JSON.stringify(area), { area, until: Infinity });
+    return [...this.#hidden.values()].map(({ area }) => area);
   }
 }
 

@@ -23,4 +23,5 @@ async function openBackEnd(): Promise<BackEnd> {
 const role = process.argv[2];
 if (role === 'guard') await standGuard(await openBackEnd());
 else if (role === 'reader') serveReader();
+else if (role === 'video') (await import('./video/serve.ts')).serveVideo(openBackEnd);
 else serve(openBackEnd);

@@ -39,8 +39,7 @@ function rounded({ x, y, width, height }: Rect): Rect {
 export class Screenshots {
   readonly #control: Control;
   readonly #camera: Camera;
-  /** One screen is much like the last, so the quality that fitted then is tried first. */
-  #level = 0;
+  readonly #jpegs = new Jpegs();
 
   constructor(control: Control) {
     this.#control = control;
@@ -49,12 +48,29 @@ export class Screenshots {
 
   async take(wanted: Params<'capture'>): Promise<Screenshot> {
     const control = this.#control;
-    const sharp = await loadSharp();
+    await loadSharp();
     const windows = await control.windows();
     const asked = wanted.area ?? activeMonitor(control, windows);
     const area = asked && overlap(rounded(asked), desktopOf(control));
     if (!area) throw new DesktopError('refused', 'That area is on no monitor.');
     const [pixels, screen] = await Promise.all([this.#camera.frame(area, windows), control.screen(windows)]);
+    const picture = await this.#jpegs.fit(pixels, area, wanted);
+    control.signal.throwIfAborted();
+    return { ...picture, area, screen };
+  }
+}
+
+export class Jpegs {
+  /** One screen is much like the last, so the quality that fitted then is tried first. */
+  #level = 0;
+
+  /** It spoils `pixels`. */
+  async fit(
+    pixels: Buffer,
+    area: Rect,
+    wanted: Omit<Params<'capture'>, 'area'>,
+  ): Promise<Pick<Screenshot, 'jpeg' | 'width' | 'height'>> {
+    const sharp = await loadSharp();
     const source = sharp(packToRgb(pixels), { raw: { width: area.width, height: area.height, channels: 3 } });
     const largest = Math.min(
       wanted.zoom ? MOST_ZOOM : 1,
@@ -69,7 +85,7 @@ export class Screenshots {
       const jpeg = await this.#bestWithin(wanted.maxBytes, (quality) =>
         source.jpeg({ quality, optimiseCoding: quality === LEAST_QUALITY }).toBuffer(),
       );
-      if (jpeg) return { jpeg: jpeg.toString('base64'), width, height, area, screen };
+      if (jpeg) return { jpeg: jpeg.toString('base64'), width, height };
     }
     throw new DesktopError('refused', 'The picture does not fit the size limit. Capture a smaller area.');
   }
@@ -85,7 +101,6 @@ export class Screenshots {
       if (!quality) break;
       tried.add(level);
       const jpeg = await encode(quality);
-      this.#control.signal.throwIfAborted();
       if (jpeg.length > maxBytes) {
         level++;
         continue;

@@ -1,5 +1,6 @@
 // What the gateway and the desktop helper say to each other, as JSON over the channel of `fork`.
 // Every position is in the desktop's physical pixels, and may be negative on Windows.
+import type { VideoEvent, VideoMethods } from './video/protocol.ts';
 
 /** The helper's file, beside the gateway's. It exits when its channel closes. */
 export const HELPER_FILE = 'desktop-helper.js';
@@ -130,15 +131,17 @@ export interface Methods {
 }
 
 export type Method = keyof Methods;
-export type Params<M extends Method> = Methods[M]['params'];
-export type Result<M extends Method> = Methods[M]['result'];
-export type Request<M extends Method = Method> = {
+export type VideoMethod = keyof VideoMethods;
+export type AnyMethod = Method | VideoMethod;
+export type Params<M extends AnyMethod> = (Methods & VideoMethods)[M]['params'];
+export type Result<M extends AnyMethod> = (Methods & VideoMethods)[M]['result'];
+export type Request<M extends AnyMethod = Method> = {
   [K in M]: { id: number; method: K; params: Params<K> };
 }[M];
 
 /** `ended`: control is over or never began. Every message but a `fault`'s is fit for the chat. */
 export type FailureCode = 'unavailable' | 'ended' | 'refused' | 'fault';
-export type Response<M extends Method = Method> =
+export type Response<M extends AnyMethod = Method> =
   | { id: number; result: Result<M> }
   | { id: number; error: { code: FailureCode; message: string } };
 
@@ -149,4 +152,4 @@ export interface Ended {
   reason: EndReason;
 }
 
-export type HelperMessage = Response | Ended;
+export type HelperMessage = Response | Ended | VideoEvent;

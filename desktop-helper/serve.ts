@@ -4,15 +4,8 @@ import { type BackEnd, DesktopError } from './back-end.ts';
 import { Control } from './control.ts';
 import { Elements } from './elements.ts';
 import { Screenshots, settle } from './pictures.ts';
-import { tellParent } from './processes.ts';
-import {
-  type EndReason,
-  type Method,
-  type Request,
-  type Result,
-  type ScreenInfo,
-  SILENCE_MS,
-} from './protocol.ts';
+import { answerParent, tellParent } from './processes.ts';
+import { type EndReason, type Method, type Request, type Result, type ScreenInfo } from './protocol.ts';
 
 interface Session {
   control: Control;
@@ -93,25 +86,5 @@ export function serve(open: () => Promise<BackEnd>): void {
     return result;
   }
 
-  function leave(): void {
-    setTimeout(() => process.exit(1), 2000);
-    void stop().finally(() => process.exit(0));
-  }
-
-  const silence = setTimeout(leave, SILENCE_MS);
-  process.on('disconnect', leave).on('SIGTERM', leave).on('SIGINT', leave);
-  process.on('message', (request: Request) => {
-    silence.refresh();
-    answer(request).then(
-      (result) => tellParent({ id: request.id, result }),
-      (error: unknown) => {
-        const known = error instanceof DesktopError;
-        const failure = {
-          code: known ? error.code : 'fault',
-          message: known ? error.message : String(error),
-        };
-        tellParent({ id: request.id, error: failure });
-      },
-    );
-  });
+  answerParent(answer, stop);
 }

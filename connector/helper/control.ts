@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Method, Params, Result, Screenshot } from '../../desktop-helper/protocol.ts';
 import { errorMessage, Refusal } from '../../policy/refusal.ts';
@@ -11,9 +12,16 @@ export interface Holder {
 /** Which part of the desktop a screenshot showed, and at what size. */
 export type Picture = Pick<Screenshot, 'area' | 'width' | 'height'>;
 
+/** What another process needs in order to see the desktop as a lease's helper does. */
+export interface Sight {
+  session: NodeJS.ProcessEnv;
+  protectedWindows: string[];
+}
+
 /** One lease's use of the desktop. Once it has ended, nothing that holds it reaches the helper. */
-export class Control {
+export class Control extends EventEmitter<{ asked: [Method, Params<Method>, Promise<unknown>] }> {
   readonly holder: Holder;
+  readonly sight: Sight;
   /** What the holder last saw. Its positions and element ids refer to these. */
   picture: Picture | undefined;
   reading: Result<'read'> | undefined;
@@ -23,7 +31,9 @@ export class Control {
   #queue: Promise<unknown> = Promise.resolve();
   #calls = 0;
 
-  constructor(holder: Holder, helper: HelperProcess, idleSeconds: number) {
+  constructor(holder: Holder, helper: HelperProcess, sight: Sight, idleSeconds: number) {
+    super();
+    this.sight = sight;
     this.holder = holder;
     this.#helper = helper;
     this.#idle = setTimeout(() => {
@@ -43,7 +53,9 @@ export class Control {
 
   async ask<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
     this.ended.throwIfAborted();
-    return this.#helper.ask(method, params).catch((error: unknown) => {
+    const answer = this.#helper.ask(method, params);
+    this.emit('asked', method, params, answer);
+    return answer.catch((error: unknown) => {
       if (!this.ended.aborted) throw error;
       const fate = method === 'act' ? ' The action may have partly run.' : '';
       throw new Refusal(errorMessage(this.ended.reason) + fate);

@@ -7,13 +7,14 @@ import {
   HEARTBEAT_MS,
   HELPER_FILE,
   SILENCE_MS,
+  type AnyMethod,
   type EndReason,
   type HelperMessage,
-  type Method,
   type Params,
   type Response,
   type Result,
 } from '../../desktop-helper/protocol.ts';
+import type { VideoEvent } from '../../desktop-helper/video/protocol.ts';
 import { Refusal } from '../../policy/refusal.ts';
 import type { Log } from '../state/log.ts';
 
@@ -29,7 +30,7 @@ const ERROR_CHARACTERS = 8000;
 export const GONE = 'The desktop helper stopped working. The owner finds the detail in gateway.log.';
 
 /** The helper's process. Its channel is an inherited pipe, which no other program can open. */
-export class HelperProcess extends EventEmitter<{ ended: [EndReason] }> {
+export class HelperProcess extends EventEmitter<{ ended: [EndReason]; video: [VideoEvent] }> {
   /** Resolves once the process has ended, for whatever reason. */
   readonly gone: Promise<void>;
   readonly #child: ChildProcess;
@@ -38,9 +39,9 @@ export class HelperProcess extends EventEmitter<{ ended: [EndReason] }> {
   #lastId = 0;
   #patienceMs = START_MS;
 
-  constructor(session: NodeJS.ProcessEnv, log: Log) {
+  constructor(session: NodeJS.ProcessEnv, log: Log, role?: 'video') {
     super();
-    this.#child = fork(BUNDLE, {
+    this.#child = fork(BUNDLE, role ? [role] : [], {
       env: Object.fromEntries(Object.entries(session).filter(([name]) => NEEDED.has(name.toUpperCase()))),
       execArgv: [],
       cwd: parse(BUNDLE).root,
@@ -50,8 +51,9 @@ export class HelperProcess extends EventEmitter<{ ended: [EndReason] }> {
     });
     this.#child.on('message', (message: HelperMessage) => {
       this.#patienceMs = SILENCE_MS;
-      if ('event' in message) this.emit('ended', message.reason);
-      else this.#answers.emit(String(message.id), message);
+      if (!('event' in message)) this.#answers.emit(String(message.id), message);
+      else if (message.event === 'video') this.emit('video', message);
+      else this.emit('ended', message.reason);
     });
     let errors = '';
     this.#child.stderr?.setEncoding('utf8').on('data', (chunk: string) => {
@@ -68,7 +70,7 @@ export class HelperProcess extends EventEmitter<{ ended: [EndReason] }> {
     });
   }
 
-  ask<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+  ask<M extends AnyMethod>(method: M, params: Params<M>): Promise<Result<M>> {
     const id = ++this.#lastId;
     return new Promise((resolve, reject) => {
       const deadline = setTimeout(() => this.#kill(), REQUEST_MS);

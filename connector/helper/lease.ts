@@ -6,7 +6,7 @@ import type { Connectors } from '../state/connectors.ts';
 import type { Facts } from '../state/facts.ts';
 import type { Log } from '../state/log.ts';
 import type { Settings } from '../state/settings.ts';
-import { Control, type Holder } from './control.ts';
+import { Control, type Holder, type Sight } from './control.ts';
 import { GONE, HelperProcess } from './helper-process.ts';
 import { InputHistory } from './input-history.ts';
 
@@ -80,11 +80,12 @@ export class Lease {
 
     const { protect, unprotect } = this.#parts.settings.current.desktop;
     const kept = DEFAULT_PROTECTED_WINDOWS.filter((rule) => !unprotect.includes(rule));
-    const control = this.#open(holder, new HelperProcess(session, this.#parts.log));
+    const protectedWindows = [...kept, ...protect];
+    const control = this.#open(holder, { session, protectedWindows });
     await control.inTurn(signal, async () => {
       try {
         await this.#probe(control);
-        await control.ask('start', { protectedWindows: [...kept, ...protect] });
+        await control.ask('start', { protectedWindows });
       } catch (error) {
         control.end(error instanceof Refusal ? error.message : GONE);
         throw error;
@@ -109,7 +110,7 @@ export class Lease {
     return this.#probe(helper).finally(() => helper.close());
   }
 
-  async #probe(helper: Pick<HelperProcess, 'ask'>): Promise<Result<'probe'>> {
+  async #probe(helper: Pick<Control, 'ask'>): Promise<Result<'probe'>> {
     // Taken before the answer, so that a slow one cannot date our own last input after its lease.
     const askedAt = Date.now();
     const found = await helper.ask('probe', {});
@@ -119,9 +120,10 @@ export class Lease {
     return found;
   }
 
-  #open(holder: Holder, helper: HelperProcess): Control {
-    const { settings, connectors } = this.#parts;
-    const control = new Control(holder, helper, settings.current.limits.desktopIdleSeconds);
+  #open(holder: Holder, sight: Sight): Control {
+    const { settings, connectors, log } = this.#parts;
+    const helper = new HelperProcess(sight.session, log);
+    const control = new Control(holder, helper, sight, settings.current.limits.desktopIdleSeconds);
     const access = connectors.signal(holder.id, 'pc.desktop');
     access.addEventListener('abort', () => control.end(errorMessage(access.reason)), {
       signal: control.ended,

@@ -8,6 +8,7 @@ import { Injector, type Input } from './injector.ts';
 import { Keyboard } from './keyboard.ts';
 import { readKeymap, returnKeys, spareKeys } from './keymap.ts';
 import { ping } from './ping.ts';
+import { watchRepaints } from './repaints.ts';
 import { isLocker, sessionLock } from './screen-lock.ts';
 import { WindowList } from './window-list.ts';
 
@@ -83,6 +84,7 @@ export async function openBackEnd(): Promise<BackEnd> {
     monitors,
     pointer,
     capture: screenCapture(x),
+    watchRepaints: (listener) => watchRepaints(x, listener),
     windows: () => list.list(border?.windows ?? []),
     async obstacle() {
       const locked = (await isLocked()) || (await list.list([])).some(({ programs }) => isLocker(programs));

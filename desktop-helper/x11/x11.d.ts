@@ -67,6 +67,10 @@ declare module 'x11' {
     res: {
       QueryClientIds(specs: { client: number; mask: number }[], reply: Reply<{ value: number[] }[]>): void;
     };
+    damage: {
+      Create(damage: number, window: number, level: number): void;
+      Subtract(damage: number, repair: 0, parts: 0): void;
+    };
     xinerama: { QueryScreens(reply: Reply<Box[]>): void };
     'screen-saver': { QueryInfo(window: number, reply: Reply<{ idle: number }>): void };
     shm: { createSegment(size: number, reply: Reply<Segment>): void };

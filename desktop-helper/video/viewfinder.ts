@@ -1,0 +1,71 @@
+// Looks at the active window's monitor, no more often than it changes.
+import { DesktopError } from '../back-end.ts';
+import { activeMonitor, Camera } from '../frames.ts';
+import type { Rect } from '../protocol.ts';
+import type { Stage } from './stage.ts';
+
+/** What a protected window leaves behind stays on the screen until it fades or is painted over. */
+const LINGER_MS = 500;
+/** After this many looks that found nothing new, they come further and further apart. */
+const PATIENT_LOOKS = 4;
+const SLOWEST_MS = 200;
+
+export interface Look {
+  /** They last until the next look. */
+  pixels: Buffer;
+  area: Rect;
+  changed: boolean;
+}
+
+export class Viewfinder {
+  readonly #stage: Stage;
+  readonly #camera: Camera;
+  readonly #frameMs: number;
+  #last = Buffer.alloc(0);
+  #seen = { repaints: -1, actions: 0 };
+  #misses = 0;
+  #lookedAt = 0;
+
+  constructor(stage: Stage, frameMs: number) {
+    this.#stage = stage;
+    this.#camera = new Camera(stage.control, LINGER_MS);
+    this.#frameMs = frameMs;
+  }
+
+  /** The `performance.now()` at which a look is next worthwhile. Infinity until the stage stirs. */
+  get due(): number {
+    const stage = this.#stage;
+    if (stage.actions !== this.#seen.actions) return this.#lookedAt + this.#frameMs;
+    if (!this.#isStirred) return this.#camera.lingers ? this.#lookedAt + SLOWEST_MS : Infinity;
+    const gap = this.#frameMs * 1.5 ** Math.max(0, this.#misses - PATIENT_LOOKS);
+    return this.#lookedAt + Math.min(gap, SLOWEST_MS);
+  }
+
+  async look(): Promise<Look> {
+    const stage = this.#stage;
+    const { control, repaints, actions } = stage;
+    const startsAfresh = !this.#isStirred || actions !== this.#seen.actions;
+    const now = performance.now();
+    // A look that is a little late does not delay the next, or late timers would lower the rate.
+    this.#lookedAt = Math.min(now, Math.max(this.#lookedAt + this.#frameMs, now - this.#frameMs / 2));
+    this.#seen = { repaints, actions };
+    stage.rearm();
+    const [windows, monitors] = await Promise.all([
+      control.windows(),
+      control.use((system) => system.monitors()),
+    ]);
+    control.monitors = monitors;
+    const area = activeMonitor(control, windows);
+    if (!area) throw new DesktopError('refused', 'The PC has no monitor.');
+    const [pixels] = await Promise.all([this.#camera.frame(area, windows), stage.show(area)]);
+    const changed = !pixels.equals(this.#last);
+    if (this.#last.length !== pixels.length) this.#last = Buffer.alloc(pixels.length);
+    if (changed) pixels.copy(this.#last);
+    this.#misses = changed || startsAfresh ? 0 : this.#misses + 1;
+    return { pixels, area, changed };
+  }
+
+  get #isStirred(): boolean {
+    return !this.#stage.hearsRepaints || this.#stage.repaints !== this.#seen.repaints;
+  }
+}
