@@ -6,8 +6,8 @@ import * as z from 'zod';
 import type { Pipeline } from '../calls/pipeline.ts';
 import type { Connector, Connectors } from '../state/connectors.ts';
 import type { Settings } from '../state/settings.ts';
-import { exchange, isPlainRequest } from './exchange.ts';
-import { serverMaker } from './server.ts';
+import { exchange, isPlainRequest, isToolCall } from './exchange.ts';
+import { callTool, serverMaker } from './server.ts';
 
 export type McpEndpoint = (
   connector: Connector,
@@ -91,7 +91,14 @@ export function mcpEndpoint(parts: {
     if (settings.current.mcp.repairVersionHeader) repairVersion(headers, parsedBody);
     wrapOddArguments(parsedBody);
     if (isPlainRequest(parsedBody, headers)) {
-      const reply = await exchange(makeServer(connector), parsedBody);
+      // Making a server would cost a small call a fifth of its time.
+      const reply = isToolCall(parsedBody)
+        ? {
+            jsonrpc: '2.0',
+            id: parsedBody.id,
+            result: await callTool(pipeline, connector, parsedBody.params),
+          }
+        : await exchange(makeServer(connector), parsedBody);
       response.setHeader('content-type', 'application/json').end(JSON.stringify(reply));
       return;
     }

@@ -1,6 +1,8 @@
 import {
   classifyInboundRequest,
   isJSONRPCRequest,
+  isSpecType,
+  type CallToolRequest,
   SUPPORTED_PROTOCOL_VERSIONS,
   type JSONRPCMessage,
   type JSONRPCRequest,
@@ -21,6 +23,9 @@ export function isPlainRequest(
     isJSONRPCRequest(body)
   );
 }
+
+export const isToolCall = (request: JSONRPCRequest): request is JSONRPCRequest & CallToolRequest =>
+  isSpecType.CallToolRequest(request);
 
 /** Hands a request to the server and takes its answer. The SDK would wrap it in an event stream, which is slower. */
 export function exchange(server: Server, request: JSONRPCRequest): Promise<JSONRPCMessage> {

@@ -1,4 +1,4 @@
-import { Server, type CallToolResult } from '@modelcontextprotocol/server';
+import { Server, type CallToolRequest, type CallToolResult } from '@modelcontextprotocol/server';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Pipeline } from '../calls/pipeline.ts';
 import type { Reply } from '../calls/result.ts';
@@ -31,19 +31,26 @@ function toResult({ text, image, isError, meta }: Reply): CallToolResult {
   return isError ? { content, isError } : { content };
 }
 
+export async function callTool(
+  pipeline: Pipeline,
+  { id, name }: Connector,
+  params: CallToolRequest['params'],
+): Promise<CallToolResult> {
+  return toResult(await pipeline.call({ kind: 'connector', id, name }, params.name, params.arguments ?? {}));
+}
+
 /** Makes the server for one request. The SDK's servers cannot be shared, so each must be cheap. */
 export function serverMaker(pipeline: Pipeline, settings: Settings): (connector: Connector) => Server {
   const cards = new Cards(pipeline.tools);
   const listTools = toolLister(pipeline.tools, cards);
-  return ({ id, name, scopes }) => {
+  return (connector) => {
+    const { scopes } = connector;
     const server = new Server(
       { name: 'homeport', title: 'Homeport', version: manifest.version },
       { capabilities: CAPABILITIES, instructions: instructions(settings.current.name) },
     );
     server.setRequestHandler('tools/list', () => ({ tools: listTools(scopes) }));
-    server.setRequestHandler('tools/call', async ({ params }) =>
-      toResult(await pipeline.call({ kind: 'connector', id, name }, params.name, params.arguments ?? {})),
-    );
+    server.setRequestHandler('tools/call', ({ params }) => callTool(pipeline, connector, params));
     server.setRequestHandler('resources/list', () => ({ resources: cards.list(scopes) }));
     server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
     server.setRequestHandler('resources/read', ({ params }) => cards.read(scopes, params.uri));
