@@ -5,8 +5,8 @@ const LICENCE_FILE = /^(?:licen[cs]e|copying|notice|third[-_ ]?party)(?!.*\.[cm]
 const RULE = '-'.repeat(80);
 
 function notice(folder) {
-  if (!existsSync(folder))
-    return `${folder.replace('node_modules/', '')}, as part of another library listed here`;
+  if (!existsSync(`${folder}/package.json`))
+    return `${folder.replace(/^.*node_modules\//, '')}, as part of another library listed here`;
   const { name, license, author } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
   const texts = readdirSync(folder, { withFileTypes: true })
     .filter((entry) => entry.isFile() && LICENCE_FILE.test(entry.name))
