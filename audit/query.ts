@@ -66,3 +66,8 @@ export function lastCallTime(db: Database, caller: string): string | undefined {
     .get(caller);
   return typeof row?.time === 'string' ? row.time : undefined;
 }
+
+export function lastRecordTime(db: Database, caller: string): string | undefined {
+  const row = db.prepare('SELECT time FROM records WHERE caller = ? ORDER BY seq DESC LIMIT 1').get(caller);
+  return typeof row?.time === 'string' ? row.time : undefined;
+}

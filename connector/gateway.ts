@@ -93,7 +93,7 @@ export async function startGateway({
 
     const args = { version: manifest.version, port: running.port };
     await parts.ledger.append({ ...BY_GATEWAY, action: 'start', args, outcome: 'ok' });
-    undo.push(keepHouse(parts));
+    undo.push(keepHouse(parts), parts.courier.start());
     undo.push(parts.probe.attach(server), startWatchdog(parts));
     undo.push(await listenForControl(account.stateFolder, parts.pipeline));
     const endLease = (): Promise<void> => parts.lease.end('The gateway stopped.');

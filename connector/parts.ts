@@ -8,8 +8,10 @@ import { Approvals } from './owner/approvals.ts';
 import { Changes } from './owner/changes.ts';
 import { Notifications } from './owner/notifications.ts';
 import { Presence } from './owner/presence.ts';
+import { Courier } from './owner/push/courier.ts';
 import { Connectors } from './state/connectors.ts';
 import { openAudit, openState } from './state/database.ts';
+import { Devices } from './state/devices.ts';
 import { Facts } from './state/facts.ts';
 import { openLog } from './state/log.ts';
 import { PairingCodes } from './state/pairing-codes.ts';
@@ -30,6 +32,7 @@ import { gitTools } from './tools/git/tools.ts';
 import { Machine } from './tools/machine/machine.ts';
 import { machineTools } from './tools/machine/tools.ts';
 import type { Running } from './tools/manage/gateway-tools.ts';
+import { notifyUserTool } from './tools/manage/notification-tools.ts';
 import { manageTools } from './tools/manage/tools.ts';
 import { trainingTools } from './tools/training/tools.ts';
 import { Probe } from './tunnel/probe.ts';
@@ -42,6 +45,8 @@ export interface Parts extends PipelineParts {
   codes: PairingCodes;
   notifications: Notifications;
   changes: Changes;
+  devices: Devices;
+  courier: Courier;
   signInFailures: SignInFailures;
   tunnel: Tunnel;
   probe: Probe;
@@ -59,7 +64,8 @@ export function buildParts(account: Account, running?: Running): Parts {
   const audit = openAudit(account.stateFolder);
   const ledger = new Ledger(audit);
   const facts = new Facts(state);
-  const notifications = new Notifications(state);
+  const devices = new Devices(state);
+  const notifications = new Notifications(state, { devices, settings });
   const parts = {
     settings,
     state,
@@ -69,6 +75,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     log: openLog(account.stateFolder),
     connectors: new Connectors(state, facts),
     codes: new PairingCodes(state),
+    devices,
     notifications,
     changes: new Changes(),
     approvals: new Approvals(settings, notifications),
@@ -95,6 +102,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     ...dashboardTools({ history, settings }),
     ...appTools(account, machine),
     safeShell.tool,
+    notifyUserTool(notifications),
     ...controlTools(account, machine),
     ...desktopTools({ lease, presence, gatewayRuns: running !== undefined }),
     ...manageTools({ ...parts, lease, audit, running, pipeline: () => pipeline }),
@@ -105,6 +113,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     ...parts,
     ...publishing,
     lease,
+    courier: new Courier({ ...parts, presence }),
     pipeline,
     close() {
       history.close();

@@ -80,7 +80,7 @@ export class Jobs {
 
 export function progress({ id, tool, held, startedAt }: Job): string {
   if (held?.approvalId) {
-    return `job ${id}: ${tool.name} waits for approval ${held.approvalId} and has not run. Tell the user, who decides with "homeport approvals" at the PC. get_job waits for the outcome.`;
+    return `job ${id}: ${tool.name} waits for approval ${held.approvalId} and has not run. Tell the user, who decides in the Homeport app on their phone, or with "homeport approvals" at the PC. get_job waits for the outcome.`;
   }
   return `job ${id}: ${tool.name} is still running after ${duration(performance.now() - startedAt)}. get_job waits for its result.`;
 }

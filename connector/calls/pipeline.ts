@@ -192,6 +192,7 @@ export class Pipeline {
         );
         held.approvalId = approval.id;
         await granted.finally(() => (held.approvalId = undefined));
+        approvals.follow(approval.id, this.#jobs.find(caller, id).reply);
         this.authorize(caller, tool.name);
       }
       return this.#run(call, context, () => {

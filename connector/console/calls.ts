@@ -4,6 +4,7 @@ import type { Scope } from '../../policy/scopes.ts';
 import type { Approval } from '../owner/approvals.ts';
 import type { Whereabouts } from '../owner/presence.ts';
 import type * as View from '../owner/views.ts';
+import type { PcHistory } from '../tools/dashboard/readings.ts';
 
 interface Call<Args, Data> {
   args: Args;
@@ -34,7 +35,7 @@ export interface Calls {
   // approvals, notifications, state, health, watches, sessions
   get_digest: Call<None, View.Digest>;
   // health
-  get_health_history: Call<{ minutes?: number }, View.HealthHistory>;
+  get_pc_history: Call<None, PcHistory>;
   // state, health
   get_presence: Call<None, Whereabouts>;
   set_setting: Call<{ key: string; value?: string }, unknown>;
@@ -75,7 +76,7 @@ export interface Calls {
   remove_folder: Call<{ path: string }, string[]>;
   list_devices: Call<None, View.DeviceView[]>;
   revoke_device: Call<Id, unknown>;
-  /** `link` is the console's address with `#pair=CODE`. */
+  /** `link` is the console's address with `#/pair/CODE`. */
   create_device_code: Call<None, { code: string; url: string; link: string }>;
   /** For the calling device. Without a subscription it turns pushes off. */
   set_push: Call<{ subscription?: { endpoint: string; keys: { p256dh: string; auth: string } } }, unknown>;

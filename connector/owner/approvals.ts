@@ -3,6 +3,7 @@ import { Refusal } from '../../policy/refusal.ts';
 import { randomText } from '../state/secrets.ts';
 import type { Settings } from '../state/settings.ts';
 import type { Notifications } from './notifications.ts';
+import type { Decision } from './views.ts';
 
 export interface Question {
   question: string;
@@ -34,14 +35,18 @@ export interface Approval extends Request {
 
 interface Waiting {
   approval: Approval;
-  /** Ends the wait: with no reason as a yes, else as a no. */
-  settle(no: unknown, answers?: readonly string[]): void;
+  /** Ends the wait. `no` is what the asker hears of any verdict but a yes. */
+  settle(verdict: Decision['verdict'], no: unknown, how?: Pick<Decision, 'by' | 'answers'>): void;
 }
+
+export type Decided = Approval & { decision: Decision };
 
 /** The owner's own no, as against a request that expired or was withdrawn. */
 export class Rejection extends Refusal {}
 
 const HOUR_MS = 3_600_000;
+const KEPT_DECIDED = 30;
+export const APPROVAL_PROBLEM = 'approval:';
 const UNSEEN = /(?![ \n\t])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800⟦]/gu;
 
 /** Writes out whatever a screen would hide or reorder. The bracket is itself written out, so none is forged. */
@@ -54,13 +59,30 @@ function plainlyVisible(text: string): string {
 
 const oneLine = (text: string): string => plainlyVisible(text).replaceAll('\n', '⟦U+000A⟧');
 
+function visibleQuestion({ question, options, multiple }: Question): Question {
+  return {
+    question: plainlyVisible(question),
+    options: options.map(({ label, description }) => ({
+      label: oneLine(label),
+      description: description && plainlyVisible(description),
+    })),
+    multiple,
+  };
+}
+
+/** An option that was shown with characters written out goes back to its asker as it came. */
+function asAsked(answer: string, question: Question | undefined): string {
+  return question?.options.find(({ label }) => oneLine(label) === answer)?.label ?? answer;
+}
+
 /** What waits for the owner's yes. It lives in memory alone, so a restart means no. */
-export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Approval] }> {
+export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Approval]; ended: [Approval] }> {
   readonly #settings: Settings;
   readonly #notifications: Notifications;
   readonly #waiting = new Map<string, Waiting>();
   /** The last hour's requests that the owner did not approve. */
   #unapproved: Approval[] = [];
+  #decided: Decided[] = [];
 
   constructor(settings: Settings, notifications: Notifications) {
     super();
@@ -79,23 +101,36 @@ export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Appro
       title: oneLine(request.title),
       reason: oneLine(request.reason),
       detail: plainlyVisible(request.detail),
+      questions: request.questions?.map(visibleQuestion),
       askedAt: new Date().toISOString(),
       expiresAt: new Date(Date.now() + waitMs).toISOString(),
     };
     const message = `${request.connector.name} asks for approval ${approval.id}: ${approval.title}`;
-    this.#notifications.add({ severity: 'important', source: 'approval', message });
+    const problem = APPROVAL_PROBLEM + approval.id;
+    const link = `/approvals/${approval.id}`;
+    this.#notifications.add({
+      severity: 'important',
+      source: 'approval',
+      message,
+      problem,
+      link,
+      answerWithinMs: waitMs,
+    });
 
     const granted = new Promise<readonly string[]>((resolve, reject) => {
-      const settle = (no: unknown, answers: readonly string[] = []): void => {
+      const settle: Waiting['settle'] = (verdict, no, how = { by: null, answers: [] }) => {
         clearTimeout(timer);
         signal.removeEventListener('abort', onAbort);
         this.#waiting.delete(approval.id);
-        if (no === undefined) resolve(answers);
-        else reject(no);
+        const decision = { verdict, at: new Date().toISOString(), ...how, job: null };
+        this.#decided = [{ ...approval, decision }, ...this.#decided].slice(0, KEPT_DECIDED);
+        if (verdict !== 'approved') reject(no);
+        else resolve(how.answers.map((answer, index) => asAsked(answer, request.questions?.[index])));
+        this.#withdrawNotice(problem, how.by !== null);
         this.emit('settled', approval);
       };
-      const onAbort = (): void => settle(signal.reason);
-      const timer = setTimeout(() => settle(this.#expired()), waitMs);
+      const onAbort = (): void => settle('withdrawn', signal.reason);
+      const timer = setTimeout(() => settle('expired', this.#expired()), waitMs);
       signal.addEventListener('abort', onAbort);
       this.#waiting.set(approval.id, { approval, settle });
     });
@@ -108,12 +143,28 @@ export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Appro
   list(): Approval[] {
     // Timers stand still while the PC sleeps, so the clock decides too.
     for (const waiting of this.#waiting.values()) {
-      if (Date.parse(waiting.approval.expiresAt) <= Date.now()) waiting.settle(this.#expired());
+      if (Date.parse(waiting.approval.expiresAt) <= Date.now()) waiting.settle('expired', this.#expired());
     }
     return [...this.#waiting.values()].map(({ approval }) => approval);
   }
 
-  decide(id: string, approved: boolean, answers: readonly string[] = []): Approval {
+  /** Newest first. */
+  get decided(): readonly Decided[] {
+    return this.#decided;
+  }
+
+  /** Keeps with an approval what comes of its action. */
+  follow(id: string, reply: Promise<{ text: string; isError: boolean }>): void {
+    const decided = this.#decided.find((approval) => approval.id === id);
+    if (!decided) return;
+    decided.decision.job = { state: 'running', text: '' };
+    void reply.then(({ text, isError }) => {
+      decided.decision.job = { state: isError ? 'failed' : 'done', text };
+      this.emit('ended', decided);
+    });
+  }
+
+  decide(id: string, approved: boolean, answers: readonly string[] = [], by = 'owner'): Approval {
     const approval = this.list().find((waiting) => waiting.id === id.trim().toLowerCase());
     if (!approval) {
       throw new Refusal(
@@ -127,15 +178,23 @@ export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Appro
       );
     }
     if (approved) this.#unapproved = this.#unapproved.filter((other) => other !== approval);
-    const no = approved
-      ? undefined
-      : new Rejection('The owner rejected it, so nothing was done. Do not ask again unless they say so.');
-    this.#waiting.get(approval.id)?.settle(no, answers);
+    const no = new Refusal(
+      'The owner rejected it, so nothing was done. Do not ask again unless they say so.',
+    );
+    this.#waiting.get(approval.id)?.settle(approved ? 'approved' : 'rejected', no, { by, answers });
     return approval;
   }
 
   rejectAll(reason: Refusal): void {
-    for (const waiting of this.#waiting.values()) waiting.settle(reason);
+    for (const waiting of this.#waiting.values()) waiting.settle('withdrawn', reason);
+  }
+
+  #withdrawNotice(problem: string, seen: boolean): void {
+    try {
+      this.#notifications.resolve(problem, seen);
+    } catch {
+      // A full disk must not keep a pause from rejecting the rest. At worst a stale push is sent.
+    }
   }
 
   #expired(): Refusal {

@@ -1,18 +1,37 @@
 import { EventEmitter } from 'node:events';
 import type { Database, Row } from '../../audit/schema.ts';
 import { clip, redact } from '../../policy/redaction.ts';
+import { Refusal } from '../../policy/refusal.ts';
+import type { Devices } from '../state/devices.ts';
+import { digest } from '../state/secrets.ts';
+import type { Settings } from '../state/settings.ts';
+import { visible, withoutControls } from '../system/terminal-text.ts';
+import { Alarms } from './push/alarms.ts';
+import { describeDelivery, type Delivery, type Routing } from './push/delivery.ts';
+import { Outbox } from './push/outbox.ts';
+import type { Notification, Severity } from './views.ts';
 
-const SEVERITIES = ['info', 'important', 'critical'] as const;
+export const SEVERITIES = ['info', 'important', 'critical'] as const;
+export const LONGEST_MESSAGE = 2000;
 const KEPT = 10_000;
+const WINDOW_MS = 600_000;
+const REPORT_MS = 3000;
 
-export interface Notification {
-  id: number;
-  time: string;
-  severity: (typeof SEVERITIES)[number];
-  /** The part or connector that it came from. */
+export interface Notice {
+  severity: Severity;
+  /** The part or caller that it comes from. */
   source: string;
   message: string;
-  seen: boolean;
+  /** The same for every notice about one matter. Without it, the same words are the same matter. */
+  problem?: string | undefined;
+  /** The place in the console that it opens. */
+  link?: string | undefined;
+  /** On whose behalf it is sent. A connector is capped at `important`, and limited in number. */
+  caller?: { readonly kind: string; readonly id: string } | undefined;
+  /** For a request: it is pushed at once, and not at all once this time has passed. */
+  answerWithinMs?: number | undefined;
+  /** Pushed to this device alone. */
+  device?: string | undefined;
 }
 
 function toNotification(row: Row): Notification {
@@ -22,32 +41,62 @@ function toNotification(row: Row): Notification {
     severity: SEVERITIES.find((severity) => severity === row.severity) ?? 'info',
     source: String(row.source),
     message: String(row.message),
+    link: typeof row.link === 'string' ? row.link : null,
     seen: row.seen === 1,
   };
 }
 
-/** What the owner should hear about. Each is stored before anyone is told. */
-export class Notifications extends EventEmitter<{ added: [Notification] }> {
-  readonly #db: Database;
+const safe = (text: string, width: number): string => clip(redact(withoutControls(text)), width);
 
-  constructor(db: Database) {
+/** What the owner should hear about. Each is stored before anyone is told. */
+export class Notifications extends EventEmitter<{ added: [Notification]; seen: [] }> {
+  readonly outbox: Outbox;
+  readonly #db: Database;
+  readonly #parts: { devices: Devices; settings: Settings };
+  readonly #alarms: Alarms;
+
+  constructor(db: Database, parts: { devices: Devices; settings: Settings }) {
     super();
     this.#db = db;
+    this.#parts = parts;
+    this.outbox = new Outbox(db);
+    this.#alarms = new Alarms(db);
   }
 
-  add({ severity, source, message }: Pick<Notification, 'severity' | 'source' | 'message'>): void {
-    const rows = this.#db
-      .prepare('INSERT INTO notifications (time, severity, source, message) VALUES (?, ?, ?, ?) RETURNING *')
-      .all(Date.now(), severity, source, clip(redact(message), 2000));
-    this.#db.prepare('DELETE FROM notifications WHERE id <= last_insert_rowid() - ?').run(KEPT);
-    for (const row of rows) this.emit('added', toNotification(row));
+  /** Stores it. Its pushes leave on a later turn, so it can be part of the caller's transaction. */
+  add(notice: Notice): Notification {
+    return this.#store(notice).notification;
+  }
+
+  /** As `add`, but waits briefly for the push services, to say which channels took it. */
+  async send(notice: Notice): Promise<Delivery> {
+    const { notification, routing } = this.#store(notice);
+    const devices = typeof routing === 'number' ? routing : 0;
+    const fates = await this.outbox.firstAttempts(notification.id, devices, REPORT_MS);
+    return describeDelivery(notification, routing, fates);
+  }
+
+  /** The matter is over: its repeats end, and pushes that have not left are dropped. */
+  resolve(problem: string, seen = false): void {
+    const ids = this.#db
+      .prepare('UPDATE notifications SET repeats = 0, seen = max(seen, ?) WHERE problem = ? RETURNING id')
+      .all(Number(seen), problem);
+    this.outbox.withdraw(ids.map(({ id }) => Number(id)));
+    if (seen) this.emit('seen');
+  }
+
+  find(id: number): (Notification & { problem: string }) | undefined {
+    const row = this.#db.prepare('SELECT * FROM notifications WHERE id = ?').get(id);
+    return row && { ...toNotification(row), problem: String(row.problem) };
   }
 
   /** Newest first. */
-  latest(limit: number): Notification[] {
+  latest(limit: number, { before, severity }: { before?: number; severity?: Severity } = {}): Notification[] {
     return this.#db
-      .prepare('SELECT * FROM notifications ORDER BY id DESC LIMIT ?')
-      .all(limit)
+      .prepare(
+        'SELECT * FROM notifications WHERE id < ? AND severity = coalesce(?, severity) ORDER BY id DESC LIMIT ?',
+      )
+      .all(before ?? Number.MAX_SAFE_INTEGER, severity ?? null, limit)
       .map(toNotification);
   }
 
@@ -55,7 +104,121 @@ export class Notifications extends EventEmitter<{ added: [Notification] }> {
     return Number(this.#db.prepare('SELECT count(*) AS n FROM notifications WHERE NOT seen').get()?.n);
   }
 
-  markSeen(fromId: number): void {
-    this.#db.prepare('UPDATE notifications SET seen = 1 WHERE id >= ? AND NOT seen').run(fromId);
+  markSeen(which: { ids: readonly number[] } | { through: number }): void {
+    const [condition, value] =
+      'ids' in which
+        ? ['id IN (SELECT value FROM json_each(?))', JSON.stringify(which.ids)]
+        : ['id <= ?', which.through];
+    const marked = this.#db
+      .prepare(`UPDATE notifications SET seen = 1 WHERE NOT seen AND ${condition} RETURNING id, problem`)
+      .all(value);
+    if (marked.length === 0) return;
+    // The owner knows of the problem now, whichever notice of it they saw.
+    this.#db
+      .prepare(
+        'UPDATE notifications SET repeats = 0 WHERE repeats AND problem IN (SELECT value FROM json_each(?))',
+      )
+      .run(JSON.stringify(marked.map(({ problem }) => problem)));
+    this.outbox.withdraw(marked.map(({ id }) => Number(id)));
+    this.emit('seen');
+  }
+
+  /** The newest notice of each critical problem that is neither seen nor over. */
+  unanswered(): (Notification & { problem: string })[] {
+    return this.#db
+      .prepare('SELECT * FROM notifications WHERE repeats ORDER BY id DESC')
+      .all()
+      .map((row) => ({ ...toNotification(row), problem: String(row.problem) }));
+  }
+
+  /** Those whose turn for a repeat has come, the longest silent first. */
+  dueForRepeat(): { id: number; problem: string }[] {
+    return this.unanswered()
+      .filter(({ problem }) => this.#alarms.allowance(problem) === 'urgent')
+      .map(({ id, problem }) => ({ id, problem, last: this.#alarms.lastPushed(problem) }))
+      .sort((a, b) => a.last - b.last);
+  }
+
+  repeat(): void {
+    for (const { id, problem } of this.dueForRepeat()) {
+      if (this.#alarms.allowance(problem) === 'urgent')
+        this.#raise(id, problem, this.#parts.devices.subscribed());
+    }
+  }
+
+  #store(notice: Notice): { notification: Notification; routing: Routing } {
+    const connector = notice.caller?.kind === 'connector' ? notice.caller.id : null;
+    if (connector) this.#checkFlood(connector);
+    const severity = connector && notice.severity === 'critical' ? 'important' : notice.severity;
+    const source = visible(safe(notice.source, 100));
+    const message = safe(notice.message, LONGEST_MESSAGE);
+    const problem = notice.problem ?? digest(`${source}\n${message}`);
+    const link = /^\/(?![/\\])[!-~]{0,300}$/.test(notice.link ?? '') ? (notice.link ?? null) : null;
+    const repeats = severity === 'critical';
+
+    const routed = this.#atomically(() => {
+      if (repeats)
+        this.#db.prepare('UPDATE notifications SET repeats = 0 WHERE repeats AND problem = ?').run(problem);
+      const row = this.#db
+        .prepare(
+          `INSERT INTO notifications (time, severity, source, message, problem, link, connector, repeats)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING *`,
+        )
+        .all(Date.now(), severity, source, message, problem, link, connector, Number(repeats));
+      const stored = toNotification(row[0] ?? {});
+      this.#db.prepare('DELETE FROM notifications WHERE id <= ? AND NOT repeats').run(stored.id - KEPT);
+      return { notification: stored, routing: this.#route(stored, problem, notice) };
+    });
+    this.emit('added', routed.notification);
+    return routed;
+  }
+
+  #route({ id, severity }: Notification, problem: string, { device, answerWithinMs }: Notice): Routing {
+    if (severity === 'info') return 'info';
+    const devices = this.#parts.devices.subscribed().filter((each) => each === (device ?? each));
+    if (devices.length === 0) return 'no device';
+    if (severity === 'critical') return this.#raise(id, problem, devices);
+    this.outbox.queue(id, devices, answerWithinMs !== undefined, answerWithinMs);
+    return devices.length;
+  }
+
+  #raise(id: number, problem: string, devices: readonly string[]): Routing {
+    const allowance = this.#alarms.allowance(problem);
+    if (allowance === 'none') return 'rationed';
+    this.#alarms.note(problem, allowance === 'urgent');
+    this.outbox.queue(id, devices, allowance === 'urgent');
+    return devices.length;
+  }
+
+  /** A savepoint, because the caller may have a transaction open. */
+  #atomically<T>(work: () => T): T {
+    this.#db.exec('SAVEPOINT notice');
+    try {
+      const outcome = work();
+      this.#db.exec('RELEASE notice');
+      return outcome;
+    } catch (error) {
+      try {
+        this.#db.exec('ROLLBACK TO notice; RELEASE notice');
+      } catch {
+        // On a full disk SQLite has rolled back already.
+      }
+      throw error;
+    }
+  }
+
+  #checkFlood(connector: string): void {
+    const most = this.#parts.settings.current.limits.notificationsPerTenMinutes;
+    const now = Date.now();
+    const recent = this.#db
+      .prepare(
+        'SELECT count(*) AS n, min(time) AS first FROM notifications WHERE connector = ? AND time > ? AND time <= ?',
+      )
+      .get(connector, now - WINDOW_MS, now);
+    if (Number(recent?.n) < most) return;
+    const minutes = Math.ceil((Number(recent?.first) + WINDOW_MS - now) / 60_000);
+    throw new Refusal(
+      `This connector has sent ${most} notifications in ten minutes (limits.notificationsPerTenMinutes), so this one was not sent. Try again in ${minutes} min.`,
+    );
   }
 }

@@ -84,18 +84,6 @@ export interface Digest {
   items: (DigestItem & { section: string })[];
 }
 
-/** Columns of equal length, oldest first, as uPlot takes them. Null is a reading that is missing. */
-export interface HealthHistory {
-  /** Seconds since 1970. */
-  times: number[];
-  cpuPercent: (number | null)[];
-  memoryPercent: (number | null)[];
-  /** Of the busiest GPU. All null on a PC with none. */
-  gpuPercent: (number | null)[];
-  /** Of the fullest disk. */
-  diskPercent: (number | null)[];
-}
-
 /** What a check of the whole chain found. `unknown`: the earlier head was removed for its age. */
 export interface ChainCheck {
   status: 'intact' | 'changed' | 'unknown';

@@ -30,4 +30,25 @@ export const STATE_MIGRATIONS: readonly string[] = [
      message TEXT NOT NULL,
      seen INTEGER NOT NULL DEFAULT 0
    )`,
+  `CREATE TABLE devices (
+     id TEXT PRIMARY KEY,
+     record TEXT NOT NULL
+   );
+   ALTER TABLE notifications ADD COLUMN problem TEXT;
+   ALTER TABLE notifications ADD COLUMN link TEXT;
+   ALTER TABLE notifications ADD COLUMN connector TEXT;
+   ALTER TABLE notifications ADD COLUMN repeats INTEGER NOT NULL DEFAULT 0;
+   CREATE INDEX notifications_by_problem ON notifications (problem);
+   CREATE INDEX notifications_by_connector ON notifications (connector, time);
+   CREATE INDEX repeating_notifications ON notifications (id) WHERE repeats;
+   CREATE TABLE pushes (
+     id INTEGER PRIMARY KEY AUTOINCREMENT,
+     notification INTEGER NOT NULL,
+     device TEXT NOT NULL,
+     urgent INTEGER NOT NULL,
+     attempts INTEGER NOT NULL DEFAULT 0,
+     due_at INTEGER NOT NULL,
+     expires_at INTEGER NOT NULL
+   );
+   CREATE TABLE alarms (problem TEXT NOT NULL, time INTEGER NOT NULL, urgent INTEGER NOT NULL)`,
 ];

@@ -4,14 +4,17 @@ import { digest, randomText } from './secrets.ts';
 export const CODE_MINUTES = 10;
 
 /**
- * One-time codes that prove the owner is at the consent page. At 60 bits they outlast any rate of
+ * One-time codes that prove the owner is at the consent page or a new device. At 60 bits they outlast any rate of
  * guessing, so wrong guesses need no lock-out, which a stranger could turn against the owner.
  */
 export class PairingCodes {
   readonly #db: Database;
+  readonly #prefix: string;
 
-  constructor(db: Database) {
+  /** A code is good only for the purpose that it was issued for. */
+  constructor(db: Database, purpose: 'connector' | 'device' = 'connector') {
     this.#db = db;
+    this.#prefix = `${purpose}:`;
   }
 
   issue(): string {
@@ -20,19 +23,33 @@ export class PairingCodes {
     this.#db.prepare('DELETE FROM pairing_codes WHERE expires_at <= ?').run(now);
     this.#db
       .prepare('INSERT INTO pairing_codes VALUES (?, ?)')
-      .run(digest(code), now + CODE_MINUTES * 60_000);
+      .run(this.#hash(code), now + CODE_MINUTES * 60_000);
     return code.replace(/.{4}(?!$)/g, '$&-');
   }
 
-  /** Uses the code up. Case, spaces, dashes and look-alike letters do not matter. */
+  isValid(typed: string): boolean {
+    const find = this.#db.prepare('SELECT 1 FROM pairing_codes WHERE hash = ? AND expires_at > ?');
+    return find.get(this.#hash(typed), Date.now()) !== undefined;
+  }
+
+  /** Uses the code up. */
   redeem(typed: string): boolean {
+    const remove = this.#db.prepare('DELETE FROM pairing_codes WHERE hash = ? AND expires_at > ?');
+    return remove.run(this.#hash(typed), Date.now()).changes > 0;
+  }
+
+  withdrawAll(): void {
+    this.#db.prepare('DELETE FROM pairing_codes WHERE hash LIKE ?').run(`${this.#prefix}%`);
+  }
+
+  /** Case, spaces, dashes and look-alike letters do not matter. */
+  #hash(typed: string): string {
     const code = typed
       .normalize('NFKC')
       .toUpperCase()
       .replace(/[\s\p{Pd}\p{Cf}]/gu, '')
       .replaceAll('O', '0')
       .replace(/[IL]/g, '1');
-    const remove = this.#db.prepare('DELETE FROM pairing_codes WHERE hash = ? AND expires_at > ?');
-    return remove.run(digest(code), Date.now()).changes > 0;
+    return this.#prefix + digest(code);
   }
 }

@@ -27,6 +27,13 @@ const resolver = z.string().refine((typed) => {
   return isIP(address.replace(/^\[(.+)\]$/, '$1')) > 0 && Number(port) > 0 && Number(port) < 65_536;
 }, 'must be an IP address, with or without a port');
 
+const pushOrigin = z
+  .string()
+  .regex(
+    /^(?:https:\/\/[a-z0-9.-]+|http:\/\/127\.0\.0\.1)(?::\d+)?$/,
+    'must be like https://push.example.com',
+  );
+
 const limits = z.strictObject({
   requestBytes: whole(
     1024,
@@ -35,6 +42,12 @@ const limits = z.strictObject({
     'Largest request on `/mcp`, read only after the token is checked',
   ),
   otherRequestBytes: whole(1024, 2 ** 20, 64 * 1024, 'Largest request on any other route'),
+  consoleRequestBytes: whole(
+    1024,
+    2 ** 27,
+    32 * 2 ** 20,
+    'Largest call from the console, read only after its signature and passkey are checked',
+  ),
   resultBytes: whole(1000, 100_000, 24_000, 'Text in one result'),
   maxResultBytes: whole(1000, 100_000, 100_000, 'The most that a caller can ask for with `maxBytes`'),
   imageCharacters: whole(10_000, 4_000_000, 140_000, 'Base64 characters in one image'),
@@ -49,6 +62,7 @@ const limits = z.strictObject({
   questionSeconds: whole(1, 86_400, 28_800, "Wait for the answer to an agent's question"),
   approvalsWaiting: whole(1, 100, 5, 'Requests that one connector can have waiting for approval'),
   approvalsPerHour: whole(1, 10_000, 30, 'Requests by one connector in an hour that were not approved'),
+  notificationsPerTenMinutes: whole(1, 10_000, 10, 'Notifications from one connector in ten minutes'),
   callsPerMinute: whole(1, 100_000_000, 3000, 'Calls by one connector in a minute'),
   callsAtOnce: whole(1, 10_000, 32, 'Calls and jobs that one connector can have running'),
   safeCommandSeconds: whole(1, 3600, 30, 'Time until `run_safe_command` is ended'),
@@ -93,6 +107,20 @@ export const settingsSchema = z.strictObject({
         .array(z.string().refine((rule) => DEFAULT_PROTECTED_WINDOWS.includes(rule), 'is no built-in rule'))
         .default(() => [])
         .describe('Built-in rules for protected windows to leave out'),
+    })
+    .prefault({}),
+  console: z
+    .strictObject({
+      port: whole(
+        0,
+        65_535,
+        0,
+        "The console's port on 127.0.0.1, or 0 for the one after `port`. A change takes a restart",
+      ),
+      pushOrigins: z
+        .array(pushOrigin)
+        .default(() => [])
+        .describe("Push services that a device may use besides Apple's, Google's, Mozilla's and Microsoft's"),
     })
     .prefault({}),
   oauth: z

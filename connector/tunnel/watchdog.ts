@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ledger } from '../../audit/ledger.ts';
 import { BY_GATEWAY } from '../../audit/record.ts';
 import { errorMessage } from '../../policy/refusal.ts';
-import type { Notification, Notifications } from '../owner/notifications.ts';
+import type { Notifications } from '../owner/notifications.ts';
+import type { Severity } from '../owner/views.ts';
 import type { Facts } from '../state/facts.ts';
 import type { Log } from '../state/log.ts';
 import type { Settings } from '../state/settings.ts';
@@ -78,6 +79,7 @@ class Watchdog {
     this.#badLooks = this.#failedRepairs = 0;
     if (!facts.get('tunnel.told.outage')) return;
     facts.set('tunnel.told.outage', '');
+    this.#parts.notifications.resolve('tunnel:outage');
     if (entry && !repaired) this.#notify('info', 'Tailscale serves Homeport again.');
   }
 
@@ -124,16 +126,16 @@ class Watchdog {
   }
 
   /** Notifies, unless `subject` is the last thing said on this topic, also before a restart. */
-  #tell(topic: string, subject: string, severity: Notification['severity'], message: string): boolean {
+  #tell(topic: string, subject: string, severity: Severity, message: string): boolean {
     const { facts } = this.#parts;
     if (facts.get(`tunnel.told.${topic}`) === subject) return false;
-    this.#notify(severity, message);
+    this.#notify(severity, message, `tunnel:${topic}`);
     facts.set(`tunnel.told.${topic}`, subject);
     return true;
   }
 
-  #notify(severity: Notification['severity'], message: string): void {
-    this.#parts.notifications.add({ severity, source: 'tunnel', message });
+  #notify(severity: Severity, message: string, problem?: string): void {
+    this.#parts.notifications.add({ severity, source: 'tunnel', message, problem });
   }
 }
 

@@ -11,8 +11,8 @@ export function approvalTools(approvals: Approvals): Tool[] {
       effect: approved ? 'acts' : 'stops',
       description: approved ? 'Lets a waiting request run, once.' : 'Refuses a waiting request.',
       input: { id: z.string(), answers: z.array(z.string().trim().min(1).max(10_000)).max(20).optional() },
-      run({ id, answers }) {
-        const approval = approvals.decide(id, approved, answers);
+      run({ id, answers }, { caller }) {
+        const approval = approvals.decide(id, approved, answers, (caller.device ?? caller).name);
         const text = `${approved ? 'Approved' : 'Rejected'} for ${approval.connector.name}: ${approval.title}`;
         return { text, data: { ...approval, approved } };
       },
@@ -34,6 +34,20 @@ export function approvalTools(approvals: Approvals): Tool[] {
               : 'Nothing waits for approval.',
           data,
         };
+      },
+    }),
+    defineTool({
+      name: 'list_decided_approvals',
+      scope: 'owner',
+      effect: 'reads',
+      description: 'The latest requests that no longer wait, and how their jobs ended.',
+      input: {},
+      run() {
+        const data = approvals.decided;
+        const lines = data.map(
+          ({ id, decision: { verdict, job } }) => `${id}: ${verdict}${job ? `, ${job.state}` : ''}`,
+        );
+        return { text: lines.join('\n') || 'Nothing was decided since the gateway started.', data };
       },
     }),
     decision('approve', true),

@@ -1,7 +1,6 @@
-import * as z from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import { Refusal } from '../../../policy/refusal.ts';
-import { ago, count, duration } from '../../calls/phrases.ts';
+import { count, duration } from '../../calls/phrases.ts';
 import { text } from '../../calls/result.ts';
 import { defineTool, type Tool } from '../../calls/tool.ts';
 import type { Lease } from '../../helper/lease.ts';
@@ -92,22 +91,6 @@ export function gatewayTools({
         const current = gateway();
         setImmediate(() => current.stop());
         return { text: 'Homeport is stopping.', data: { pid: process.pid } };
-      },
-    }),
-    defineTool({
-      name: 'list_notifications',
-      scope: 'owner',
-      effect: 'acts',
-      description: 'The latest notifications, which then count as seen.',
-      input: { limit: z.int().min(1).max(1000).default(20) },
-      run({ limit }) {
-        const latest = notifications.latest(limit).reverse();
-        if (latest[0]) notifications.markSeen(latest[0].id);
-        const lines = latest.map(
-          ({ time, severity, message, seen }) =>
-            `${seen ? ' ' : '*'} ${ago(Date.parse(time))}, ${severity}: ${message}`,
-        );
-        return { text: lines.join('\n') || 'No notifications.', data: latest };
       },
     }),
   ];

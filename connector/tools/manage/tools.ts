@@ -5,11 +5,14 @@ import type { Lease } from '../../helper/lease.ts';
 import type { Approvals } from '../../owner/approvals.ts';
 import type { Notifications } from '../../owner/notifications.ts';
 import type { Connectors } from '../../state/connectors.ts';
+import type { Devices } from '../../state/devices.ts';
 import type { PairingCodes } from '../../state/pairing-codes.ts';
 import type { Settings } from '../../state/settings.ts';
 import { accessTools } from './access-tools.ts';
 import { approvalTools } from './approval-tools.ts';
+import { deviceTools } from './device-tools.ts';
 import { gatewayTools, type Running } from './gateway-tools.ts';
+import { notificationTools } from './notification-tools.ts';
 import { replayTool } from './replay-tool.ts';
 import { settingsTools } from './settings-tools.ts';
 
@@ -17,6 +20,7 @@ interface ManagedParts {
   settings: Settings;
   connectors: Connectors;
   codes: PairingCodes;
+  devices: Devices;
   notifications: Notifications;
   approvals: Approvals;
   lease: Lease;
@@ -31,6 +35,8 @@ export function manageTools(parts: ManagedParts): Tool[] {
     ...gatewayTools(parts),
     ...accessTools(parts),
     ...approvalTools(parts.approvals),
+    ...notificationTools(parts.notifications),
+    ...deviceTools(parts),
     replayTool(parts),
     ...settingsTools(parts.settings),
   ];

@@ -17,7 +17,7 @@ it('holds a call as a job, shows it, runs it once on approval, and records each 
   const steady = (text) =>
     text.replaceAll(request.id, 'ID').replaceAll(request.job, 'JOB').replaceAll(pc.id, 'CHAT');
   expect(steady(request.text)).toMatchInlineSnapshot(
-    `"job JOB: run_command waits for approval ID and has not run. Tell the user, who decides with "homeport approvals" at the PC. get_job waits for the outcome."`,
+    `"job JOB: run_command waits for approval ID and has not run. Tell the user, who decides in the Homeport app on their phone, or with "homeport approvals" at the PC. get_job waits for the outcome."`,
   );
   expect(steady((await pc.cli('approvals')).stdout)).toMatchInlineSnapshot(`
     "1 request waits for you.
