@@ -8,6 +8,8 @@ export interface Caller {
   readonly name: string;
   /** An agent's own session, where it is known. */
   readonly session?: string | undefined;
+  /** Set when one of the caller's watches makes the call. */
+  readonly watch?: { readonly id: string; readonly name: string } | undefined;
   /** The paired device from which the owner calls. */
   readonly device?: { readonly id: string; readonly name: string; readonly atThisPc: boolean } | undefined;
 }

@@ -13,7 +13,8 @@ for (const name of Object.keys(process.env)) {
 }
 Object.assign(process.env, { HOME: scratch, USERPROFILE: scratch, TMPDIR: scratch, TEMP: scratch });
 const noTailscale = fileURLToPath(new URL('tailnet/out-of-reach', import.meta.url));
-process.env.PATH = [noTailscale, process.env.PATH].join(delimiter);
+const noAgents = fileURLToPath(new URL('agents/out-of-reach', import.meta.url));
+process.env.PATH = [noTailscale, noAgents, process.env.PATH].join(delimiter);
 fc.configureGlobal({ seed: 20_270_102, numRuns: 300 });
 
 afterAll(async () => {
