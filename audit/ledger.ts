@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { BY_GATEWAY, chainHash, GENESIS, type Entry, type Head } from './record.ts';
 import { HIGHEST_SEQ, type Database, type Statement } from './schema.ts';
 
@@ -13,13 +14,14 @@ const DAY_MS = 86_400_000;
 const CLOCK_TRUST_DAYS = 30;
 
 /** Appends to the hash chain. */
-export class Ledger {
+export class Ledger extends EventEmitter<{ written: [Entry] }> {
   readonly #db: Database;
   readonly #insert: Statement;
   readonly #head: Statement;
   #waiting: Waiting[] = [];
 
   constructor(db: Database) {
+    super();
     this.#db = db;
     this.#insert = db.prepare('INSERT INTO records (seq, body, prev, hash) VALUES (?, ?, ?, ?)');
     this.#head = db.prepare(
@@ -42,6 +44,7 @@ export class Ledger {
     try {
       const first = this.#transaction(() => this.#write(batch));
       batch.forEach((waiting, index) => waiting.resolve(first + index));
+      for (const { entry } of batch) this.emit('written', entry);
     } catch (error) {
       for (const waiting of batch) waiting.reject(error);
     }

@@ -22,12 +22,20 @@ const CONDITIONS: readonly (readonly [keyof Filter, string])[] = [
 ];
 const PAGE = 1000;
 
-function select(db: Database, filter: Filter, after: number, order: 'ASC' | 'DESC', limit: number): Row[] {
+export function conditionsOf(filter: Filter): { conditions: string[]; values: string[] } {
   const used = CONDITIONS.filter(([key]) => filter[key] !== undefined);
-  const where = ['seq > ?', ...used.map(([, condition]) => condition)].join(' AND ');
+  return {
+    conditions: used.map(([, condition]) => condition),
+    values: used.map(([key]) => filter[key] ?? ''),
+  };
+}
+
+function select(db: Database, filter: Filter, after: number, order: 'ASC' | 'DESC', limit: number): Row[] {
+  const { conditions, values } = conditionsOf(filter);
+  const where = ['seq > ?', ...conditions].join(' AND ');
   return db
     .prepare(`SELECT seq, body, prev, hash FROM records WHERE ${where} ORDER BY seq ${order} LIMIT ?`)
-    .all(after, ...used.map(([key]) => filter[key] ?? null), limit);
+    .all(after, ...values, limit);
 }
 
 /** Stored rows in order, a page at a time, so that a long ledger is never in memory at once. */
@@ -38,7 +46,7 @@ export function* rows(db: Database, filter: Filter = {}, after = Number.MIN_SAFE
   }
 }
 
-function toRecord(row: Row): AuditRecord {
+export function toRecord(row: Row): AuditRecord {
   const body = parseBody(row.body) ?? {
     time: '',
     kind: 'gateway',

@@ -29,6 +29,8 @@ export const AUDIT_MIGRATIONS: readonly string[] = [
      outcome TEXT AS (iif(json_valid(body), body ->> 'outcome', NULL))
    );
    CREATE INDEX records_by_caller ON records (caller);`,
+  // In the order of the records, so that appending touches one more page, whatever is appended.
+  'CREATE INDEX records_to_search ON records (seq, kind, caller, caller_name, action, outcome, time)',
 ];
 
 export const HIGHEST_SEQ = `SELECT max(

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { PRUNE_ACTION } from './ledger.ts';
 import { rows } from './query.ts';
 import { chainHash, GENESIS, parseBody, type Head } from './record.ts';
@@ -8,6 +9,8 @@ export interface Fault {
   problem: 'altered' | 'missing' | 'reordered' | 'anchor';
   seq: number;
   message: string;
+  /** The chain is whole, but the anchor's record was removed for its age. */
+  tooOld?: true;
 }
 
 export interface Intact {
@@ -48,7 +51,8 @@ function checkRow(row: Row, head: Head): Fault | undefined {
   return undefined;
 }
 
-function walk(db: Database, anchor: Head | undefined): Intact | Fault {
+/** It yields now and then, so that its caller can let other work run. */
+function* walk(db: Database, anchor: Head | undefined): Generator<void, Intact | Fault> {
   const first = start(db);
   const since = parseBody(db.prepare('SELECT body FROM records ORDER BY seq LIMIT 1').get()?.body)?.time;
   // Anyone can append a note about pruning. No retention is shorter than a day.
@@ -62,16 +66,16 @@ function walk(db: Database, anchor: Head | undefined): Intact | Fault {
     if (found) return found;
     head = { seq: head.seq + 1, hash: String(row.hash) };
     if (head.seq === anchor?.seq) anchored = head.hash;
+    if (head.seq % 250 === 0) yield;
   }
   const highest = Number(db.prepare(`SELECT (${HIGHEST_SEQ}) AS seq`).get()?.seq);
   if (Math.max(highest, anchor?.seq ?? 0) > head.seq)
     return fault('missing', head.seq + 1, 'is missing: the end was cut off');
   if (anchor && anchor.seq <= first.seq && first.seq > 0) {
-    return fault(
-      'anchor',
-      anchor.seq,
-      `cannot be checked: records up to ${first.seq} were removed as too old`,
-    );
+    return {
+      ...fault('anchor', anchor.seq, `cannot be checked: records up to ${first.seq} were removed as too old`),
+      tooOld: true,
+    };
   }
   if (anchor && anchored !== anchor.hash) {
     return fault('anchor', anchor.seq, 'does not match the anchor: it or an earlier record was rewritten');
@@ -84,7 +88,26 @@ export function verify(db: Database, anchor?: Head): Intact | Fault {
   // One snapshot, because the gateway may append or prune meanwhile.
   db.exec('BEGIN');
   try {
-    return walk(db, anchor);
+    const steps = walk(db, anchor);
+    for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+  } finally {
+    db.exec('ROLLBACK');
+  }
+}
+
+/** As `verify`, without holding up the process. Nothing else may use `db` meanwhile. */
+export async function verifyInTurns(
+  db: Database,
+  anchor: Head | undefined,
+  signal: AbortSignal,
+): Promise<Intact | Fault> {
+  db.exec('BEGIN');
+  try {
+    for (const steps = walk(db, anchor); ; await nextTurn()) {
+      signal.throwIfAborted();
+      const step = steps.next();
+      if (step.done) return step.value;
+    }
   } finally {
     db.exec('ROLLBACK');
   }

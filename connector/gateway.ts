@@ -3,6 +3,7 @@ import { BY_GATEWAY } from '../audit/record.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { Refusal } from '../policy/refusal.ts';
 import { within } from './calls/within.ts';
+import { listenForConsole } from './console/listener.ts';
 import { listenForControl } from './control/server.ts';
 import { buildParts, type Parts } from './parts.ts';
 import { listenPublicly } from './public-listener.ts';
@@ -90,6 +91,8 @@ export async function startGateway({
     });
     const address = server.address();
     if (typeof address === 'object' && address) running.port = address.port;
+
+    undo.push(await listenForConsole(parts, running.port, (port ?? parts.settings.current.port) === 0));
 
     const args = { version: manifest.version, port: running.port };
     await parts.ledger.append({ ...BY_GATEWAY, action: 'start', args, outcome: 'ok' });

@@ -7,6 +7,8 @@ import { addAudit } from './cli/audit.ts';
 import { addCall } from './cli/call.ts';
 import { addConfig } from './cli/config.ts';
 import { addConnectors } from './cli/connectors.ts';
+import { addConsole } from './cli/console.ts';
+import { addDevices } from './cli/devices.ts';
 import { addDoctor } from './cli/doctor/command.ts';
 import { addFolders } from './cli/folders.ts';
 import { addNotifications } from './cli/notifications.ts';
@@ -38,6 +40,8 @@ const commands = [
   addPair,
   addToken,
   addConnectors,
+  addConsole,
+  addDevices,
   addApprovals,
   addPause,
   addPresence,

@@ -3,6 +3,7 @@ import type { Database } from '../audit/schema.ts';
 import { Tally } from '../audit/tally.ts';
 import { PathGuard } from '../policy/path-guard.ts';
 import { Pipeline, type PipelineParts } from './calls/pipeline.ts';
+import { ConsoleAddress } from './console/address.ts';
 import { Lease } from './helper/lease.ts';
 import { Approvals } from './owner/approvals.ts';
 import { Changes } from './owner/changes.ts';
@@ -26,6 +27,8 @@ import { controlTools } from './tools/commands/tools.ts';
 import { History } from './tools/dashboard/history.ts';
 import { dashboardTools } from './tools/dashboard/tools.ts';
 import { desktopTools } from './tools/desktop/tools.ts';
+import { alarmsSection, approvalsSection, pcSection } from './tools/digest/sections.ts';
+import { digestTool } from './tools/digest/tools.ts';
 import { diagnoseLog } from './tools/files/diagnosis/tool.ts';
 import { fileTools } from './tools/files/tools.ts';
 import { gitTools } from './tools/git/tools.ts';
@@ -35,6 +38,7 @@ import type { Running } from './tools/manage/gateway-tools.ts';
 import { notifyUserTool } from './tools/manage/notification-tools.ts';
 import { manageTools } from './tools/manage/tools.ts';
 import { trainingTools } from './tools/training/tools.ts';
+import { consoleTools } from './tunnel/console-tools.ts';
 import { Probe } from './tunnel/probe.ts';
 import { tunnelTools } from './tunnel/tools.ts';
 import { Tunnel } from './tunnel/tunnel.ts';
@@ -47,6 +51,7 @@ export interface Parts extends PipelineParts {
   changes: Changes;
   devices: Devices;
   courier: Courier;
+  consoleAddress: ConsoleAddress;
   signInFailures: SignInFailures;
   tunnel: Tunnel;
   probe: Probe;
@@ -78,6 +83,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     devices,
     notifications,
     changes: new Changes(),
+    consoleAddress: new ConsoleAddress(facts),
     approvals: new Approvals(settings, notifications),
     signInFailures: new SignInFailures(facts),
     guard: new PathGuard({ ...account, folders: () => settings.current.folders }),
@@ -92,6 +98,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     session: (signal) => sessionEnvironment(account, parts.programs, signal),
   });
   const presence = new Presence({ settings, lease });
+  const sections = [approvalsSection(parts.approvals), alarmsSection(parts), pcSection(machine)];
   // The order here is the order of tools/list.
   const tools = [
     ...machineTools({ machine, settings }),
@@ -99,14 +106,23 @@ export function buildParts(account: Account, running?: Running): Parts {
     diagnoseLog,
     ...gitTools,
     ...trainingTools,
+    digestTool({ ...parts, lease, pipeline: () => pipeline }, sections),
     ...dashboardTools({ history, settings }),
     ...appTools(account, machine),
     safeShell.tool,
     notifyUserTool(notifications),
     ...controlTools(account, machine),
     ...desktopTools({ lease, presence, gatewayRuns: running !== undefined }),
-    ...manageTools({ ...parts, lease, audit, running, pipeline: () => pipeline }),
+    ...manageTools({
+      ...parts,
+      lease,
+      audit,
+      running,
+      stateFolder: account.stateFolder,
+      pipeline: () => pipeline,
+    }),
     ...tunnelTools({ ...parts, ...publishing }),
+    ...consoleTools({ ...parts, ...publishing }),
   ];
   const pipeline: Pipeline = new Pipeline({ ...parts, lease }, tools);
   return {

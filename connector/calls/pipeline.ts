@@ -120,6 +120,16 @@ export class Pipeline {
     return tool;
   }
 
+  /** Whether the caller has the right to a tool, for one tool that repeats another's facts. */
+  allows(caller: Caller, name: string): boolean {
+    try {
+      return Boolean(checkRights(this.#parts.connectors, caller, name, this.#byName.get(name)));
+    } catch (error) {
+      if (error instanceof Refusal) return false;
+      throw error;
+    }
+  }
+
   /** Refuses new calls, gives running ones `graceMs` to finish, and then ends them. */
   async close(graceMs: number): Promise<void> {
     this.#closed = true;

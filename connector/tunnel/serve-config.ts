@@ -30,15 +30,17 @@ function portOf(mount: Handler | undefined): number | undefined {
 
 const described = ({ Proxy, Path }: Handler): string => visible(Proxy ?? Path ?? 'a text or redirect');
 
-/** What Tailscale serves on port 443 under this PC's name. */
-export class Port443 {
+/** What Tailscale serves on one port under this PC's name. */
+export class ServedPort {
   readonly #config: ServeConfig;
+  readonly #port: number;
   readonly #key: string;
   readonly #mounts: Record<string, Handler>;
 
-  constructor(config: ServeConfig, host: string) {
+  constructor(config: ServeConfig, host: string, port: number) {
     this.#config = config;
-    this.#key = `${host}:443`;
+    this.#port = port;
+    this.#key = `${host}:${port}`;
     this.#mounts = config.Web?.[this.#key]?.Handlers ?? {};
   }
 
@@ -51,7 +53,21 @@ export class Port443 {
     return portOf(this.#mounts['/']);
   }
 
-  get #otherMounts(): string[] {
+  /** What the root mount leads to, in words. */
+  get rootTarget(): string | undefined {
+    return this.#mounts['/'] && described(this.#mounts['/']);
+  }
+
+  get isHeldInForeground(): boolean {
+    return Object.values(this.#config.Foreground ?? {}).some(({ TCP }) => TCP?.[this.#port]);
+  }
+
+  get isNotHttps(): boolean {
+    const listener = this.#config.TCP?.[this.#port];
+    return listener !== undefined && !listener.HTTPS;
+  }
+
+  get otherMounts(): string[] {
     return Object.keys(this.#mounts).filter((path) => path !== '/');
   }
 
@@ -61,7 +77,7 @@ export class Port443 {
 
   /** Every public address that leads to `port`, on any port or mount, and from foreground commands. */
   waysTo(port: number): string[] {
-    const host = this.#key.replace(/443$/, '');
+    const host = this.#key.replace(/\d+$/, '');
     return [this.#config, ...Object.values(this.#config.Foreground ?? {})].flatMap((served) =>
       Object.entries(served.Web ?? {}).flatMap(([key, { Handlers }]) =>
         Object.entries(Handlers ?? {})
@@ -71,34 +87,39 @@ export class Port443 {
       ),
     );
   }
+}
+
+/** The port of the public listener's entry. */
+export class Port443 extends ServedPort {
+  constructor(config: ServeConfig, host: string) {
+    super(config, host, 443);
+  }
 
   /** Refuses when our entry would replace, expose or be hidden by something else. */
   requireRoom(ourPorts: readonly number[]): void {
-    if (Object.values(this.#config.Foreground ?? {}).some(({ TCP }) => TCP?.['443'])) {
+    if (this.isHeldInForeground) {
       throw new Broken(
         'A tailscale command running in a terminal holds port 443, and what it serves ends with it.',
         'End it with Ctrl+C, then run: homeport publish',
       );
     }
-    const listener = this.#config.TCP?.['443'];
-    if (listener && !listener.HTTPS) {
+    if (this.isNotHttps) {
       throw new Broken(
         'Tailscale already uses port 443 for something other than HTTPS, such as a TCP forward.',
         `Move that to another port (see: tailscale serve status), ${OTHER_WAY}`,
       );
     }
-    const root = this.#mounts['/'];
-    if (root && !ourPorts.some((port) => port === this.rootPort)) {
+    if (this.rootTarget && !ourPorts.some((port) => port === this.rootPort)) {
       throw new Broken(
-        `Tailscale already serves ${described(root)} at the root of port 443, and Homeport will not replace it.`,
-        `Move that to port 8443 and free the root (tailscale serve --https=443 --set-path=/ off), ${OTHER_WAY}`,
+        `Tailscale already serves ${this.rootTarget} at the root of port 443, and Homeport will not replace it.`,
+        `Move that to port 10000 and free the root (tailscale serve --https=443 --set-path=/ off), ${OTHER_WAY}`,
       );
     }
     this.#requireHarmlessMounts();
   }
 
   #requireHarmlessMounts(): void {
-    const hiding = this.#otherMounts.find((path) => OUR_PATHS.includes(`/${path.split('/')[1]}`));
+    const hiding = this.otherMounts.find((path) => OUR_PATHS.includes(`/${path.split('/')[1]}`));
     if (hiding) {
       const path = /^[\w./-]+$/.test(hiding) ? hiding : 'PATH';
       throw new Broken(
@@ -106,10 +127,10 @@ export class Port443 {
         `Remove it (tailscale serve --https=443 --set-path=${path} off), then run: homeport publish`,
       );
     }
-    if (this.#otherMounts.length > 0 && !this.isPublic) {
+    if (this.otherMounts.length > 0 && !this.isPublic) {
       throw new Broken(
-        `Funnel opens a whole port, so it would also put ${visible(this.#otherMounts.join(', '))} on the internet, which only your tailnet sees now.`,
-        `Move that to port 8443 (see: tailscale serve status), ${OTHER_WAY}`,
+        `Funnel opens a whole port, so it would also put ${visible(this.otherMounts.join(', '))} on the internet, which only your tailnet sees now.`,
+        `Move that to port 10000 (see: tailscale serve status), ${OTHER_WAY}`,
       );
     }
   }

@@ -14,6 +14,7 @@ export const nodeSchema = z
     Version: z.string().nullish(),
     BackendState: z.string(),
     Health: z.array(z.string()).nullish(),
+    TailscaleIPs: z.array(z.string()).nullish(),
     CurrentTailnet: z.object({ MagicDNSEnabled: z.boolean().nullish() }).nullish(),
     Self: z
       .object({
@@ -26,13 +27,14 @@ export const nodeSchema = z
       })
       .nullish(),
   })
-  .transform(({ Version, BackendState, Health, CurrentTailnet, Self }) => {
+  .transform(({ Version, BackendState, Health, TailscaleIPs, CurrentTailnet, Self }) => {
     const capabilities = [...Object.keys(Self?.CapMap ?? {}), ...(Self?.Capabilities ?? [])];
     return {
       version: /^\d+\.\d+\.\d+/.exec(Version ?? '')?.[0],
       state: BackendState,
       health: Health ?? [],
       host: (Self?.DNSName ?? '').replace(/\.$/, '').toLowerCase(),
+      addresses: TailscaleIPs ?? [],
       magicDns: CurrentTailnet?.MagicDNSEnabled !== false,
       online: Self?.Online !== false,
       expired: Self?.Expired === true,

@@ -41,7 +41,7 @@ function parsedJson(source: string): unknown {
   }
 }
 
-/** The `tailscale` program. Nothing here can touch more than the root mount of port 443. */
+/** The `tailscale` program. Nothing here can touch more than the root mount of a port. */
 export class Tailscale {
   readonly #programs: Programs;
   readonly #signal: AbortSignal | undefined;
@@ -68,8 +68,25 @@ export class Tailscale {
     return this.#change([mayFunnel ? 'funnel' : 'serve', '--https=443', '--set-path=/', 'off']);
   }
 
+  /** To the tailnet alone. It also closes the port to Funnel, if it was open. */
+  serveRoot(httpsPort: number, port: number): Promise<Answer> {
+    return this.#change(['serve', '--bg', '--yes', `--https=${httpsPort}`, `http://127.0.0.1:${port}`]);
+  }
+
+  unserveRoot(httpsPort: number): Promise<Answer> {
+    return this.#change(['serve', `--https=${httpsPort}`, '--set-path=/', 'off']);
+  }
+
+  get isInstalled(): boolean {
+    return this.#path !== undefined;
+  }
+
+  get #path(): string | undefined {
+    return this.#programs.find('tailscale', usualPlaces(this.#programs.env));
+  }
+
   async #run(args: string[], onOutput?: RunOptions['onOutput']): Promise<Ran> {
-    const path = this.#programs.find('tailscale', usualPlaces(this.#programs.env));
+    const path = this.#path;
     if (!path) {
       throw new Broken(
         'Tailscale is not installed.',

@@ -1,24 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Ledger } from '../../audit/ledger.ts';
 import { BY_GATEWAY } from '../../audit/record.ts';
 import { errorMessage } from '../../policy/refusal.ts';
-import type { Notifications } from '../owner/notifications.ts';
 import type { Severity } from '../owner/views.ts';
 import type { Facts } from '../state/facts.ts';
 import type { Log } from '../state/log.ts';
 import type { Settings } from '../state/settings.ts';
+import { keepConsoleServed, type UpkeepParts } from './console-upkeep.ts';
 import { Broken, inWords } from './finding.ts';
 import type { Funnel } from './funnel.ts';
 import type { Entry } from './publication.ts';
 import { keyWarning, requireFunnelAllowed, requireReady } from './tailnet-node.ts';
 import type { Tunnel } from './tunnel.ts';
 
-interface WatchdogParts {
+interface WatchdogParts extends UpkeepParts {
   tunnel: Tunnel;
   settings: Settings;
   facts: Facts;
-  notifications: Notifications;
-  ledger: Ledger;
   log: Log;
 }
 
@@ -51,7 +48,7 @@ class Watchdog {
     const signal = this.#signal;
     while (!signal.aborted) {
       await tunnel
-        .inTurn(() => this.#look())
+        .inTurn(() => this.#look().finally(() => this.#lookAtConsole()))
         .catch((error: unknown) => signal.aborted || log.error({ err: error }, 'the watchdog failed'));
       // Each attempt at a repair is a record in the audit log.
       const backoff = Math.min(2 ** this.#failedRepairs, LONGEST_BACKOFF);
@@ -81,6 +78,13 @@ class Watchdog {
     facts.set('tunnel.told.outage', '');
     this.#parts.notifications.resolve('tunnel:outage');
     if (entry && !repaired) this.#notify('info', 'Tailscale serves Homeport again.');
+  }
+
+  /** Its outages are the doctor's to explain: the owner who needs the console sees them at once. */
+  async #lookAtConsole(): Promise<void> {
+    await keepConsoleServed(this.#parts, this.#signal).catch((error: unknown) => {
+      if (!(error instanceof Broken)) throw error;
+    });
   }
 
   /** Returns whether the owner was told of a repair. */
@@ -140,7 +144,11 @@ class Watchdog {
 }
 
 /** For a gateway that cannot listen: its entry would put whatever holds the port on the internet. */
-export async function suspendEntry({ tunnel, notifications, ledger, log }: WatchdogParts): Promise<void> {
+export async function suspendEntry(parts: WatchdogParts): Promise<void> {
+  const { tunnel, notifications, ledger, log } = parts;
+  await keepConsoleServed(parts).catch((error: unknown) =>
+    log.warn({ cause: errorMessage(error) }, "the console's entry may lead to another program"),
+  );
   try {
     const { entry } = tunnel.publication;
     if (!entry || !(await (await tunnel.funnel()).suspend(entry))) return;

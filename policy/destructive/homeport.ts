@@ -2,7 +2,7 @@ import { names, type Run } from './step.ts';
 
 /** Every other command, including any that is added later, counts as the owner's. */
 const ONLY_LOOKS =
-  /^(?:|status|doctor|help.*|sessions|approvals|connectors|folders|watches|presence|notifications|config(?: get.*)?|audit(?: verify)?|service (?:status|logs))$/;
+  /^(?:|status|doctor|help.*|sessions|approvals|connectors|devices|folders|watches|presence|notifications|config(?: get.*)?|audit(?: verify)?|service (?:status|logs))$/;
 /** Commands that give Homeport away when its entry file has another name. */
 const TELLING = names('reject pair token connectors');
 const STATE_FOLDER = '.homeport';

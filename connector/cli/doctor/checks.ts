@@ -1,6 +1,7 @@
 import { findingOf, skipped } from '../../tunnel/finding.ts';
 import type { Check, CheckResult } from './check.ts';
 import { connectors, signIn } from './connector-checks.ts';
+import { devices, ownersConsole } from './console-checks.ts';
 import { desktop } from './desktop-check.ts';
 import type { Examination } from './examination.ts';
 import { funnel, gateway, stateFolder, tailscale } from './local-checks.ts';
@@ -24,7 +25,7 @@ const CHAIN: readonly Check[] = [
 ];
 
 /** These need only a sound state folder. A feature adds its own checks here. */
-const OTHERS: readonly Check[] = [autostart, sleep, desktop, connectors, signIn];
+const OTHERS: readonly Check[] = [autostart, sleep, desktop, ownersConsole, devices, connectors, signIn];
 
 export const NOT_REACHED = 'An earlier link is broken.';
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Refusal } from '../../../policy/refusal.ts';
 import { callGateway } from '../../control/client.ts';
 import type { Account } from '../../state/state-folder.ts';
+import { findingSchema } from '../../tunnel/finding.ts';
 import { reportSchema, type Report } from '../../tunnel/report.ts';
 import { ownerCall } from '../owner-call.ts';
 import { publicAddresses } from './public-dns.ts';
@@ -9,10 +10,13 @@ import { Visitor } from './visitor.ts';
 
 const gatewaySchema = z.object({ version: z.string(), pid: z.int(), port: z.int(), paused: z.boolean() });
 
+const consoleSchema = z.object({ console: findingSchema, devices: findingSchema });
+
 /** What several checks need to know, each asked for once. */
 export class Examination {
   readonly account: Account;
   #report: Promise<Report> | undefined;
+  #console: Promise<z.output<typeof consoleSchema>> | undefined;
   #addresses: Promise<string[]> | undefined;
   #visitor: Promise<Visitor> | undefined;
 
@@ -30,6 +34,11 @@ export class Examination {
   report(): Promise<Report> {
     this.#report ??= ownerCall('tunnel_status').then(({ data }) => reportSchema.parse(data));
     return this.#report;
+  }
+
+  console(): Promise<z.output<typeof consoleSchema>> {
+    this.#console ??= ownerCall('console_status').then(({ data }) => consoleSchema.parse(data));
+    return this.#console;
   }
 
   async origin(): Promise<string> {

@@ -9,6 +9,7 @@ export interface SetupOptions {
   autostart?: boolean;
   wait: number;
   pair?: boolean;
+  console?: boolean;
   firstCall?: boolean;
   unattended?: boolean;
 }
@@ -29,6 +30,8 @@ export function addSetup(program: Command): void {
     .addOption(new Option('--url <url>', 'use another HTTPS tunnel at this address').conflicts('publish'))
     .option('--wait <seconds>', 'the longest wait: for approval, DNS or a call', wholeNumber(0, 86_400), 600)
     .option('--pair', 'print a pairing code even when the output is not a terminal')
+    .option('--console', 'show a QR code that pairs a phone')
+    .option('--no-console', 'pair no phone now')
     .option('--first-call', 'wait for the first call even when unattended')
     .option('--unattended', 'ask nothing and do only what the flags say (the default without a terminal)')
     .action(async (options: SetupOptions) => (await import('./setup.ts')).setup(options));

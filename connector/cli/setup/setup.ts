@@ -10,6 +10,7 @@ import { ledgerPosition, reportFirstCall, showAddress, showHowToConnect } from '
 import { goPublic, waitUntilReachable } from './going-public.ts';
 import { plainGuide, type Guide } from './guide.ts';
 import { chooseFolders, nameThePc } from './identity.ts';
+import { offerConsole } from './phone.ts';
 import { wslNote } from './wsl.ts';
 
 const OLDEST_NODE = '20.19';
@@ -54,6 +55,7 @@ async function connect(guide: Guide, options: SetupOptions, account: Account): P
     tell(guide, await sleep.run(examination));
     await waitUntilReachable(guide, account, options.wait);
   }
+  await offerConsole(guide, options.console);
   const position = ledgerPosition();
   if (publicUrl) await showHowToConnect(guide, `${publicUrl}/mcp`, withCode);
   else await showAddress(guide, `http://127.0.0.1:${port}/mcp`, withCode);
@@ -96,7 +98,7 @@ export async function setup(options: SetupOptions): Promise<void> {
   await offerAutostart(guide, options.autostart, account);
   if (await new Examination(account).gateway()) return guide.finish(await connect(guide, options, account));
   if (attended) return connectInForeground(guide, options, account);
-  if (options.publish || options.url !== undefined || options.pair || options.firstCall)
+  if (options.publish || options.url !== undefined || options.pair || options.console || options.firstCall)
     throw new Refusal(
       'Homeport is not running, so setup stops here. Add --autostart, or first run: homeport start',
     );

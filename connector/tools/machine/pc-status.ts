@@ -109,9 +109,15 @@ async function busiest(machine: Machine, signal: AbortSignal): Promise<string[]>
   ];
 }
 
+type Findings = Record<'problems' | 'unknown', string[]>;
+
+const findingsOf = (sections: readonly Section[]): Findings => ({
+  problems: sections.flatMap((each) => each.problems ?? []),
+  unknown: sections.flatMap((each) => each.unknown ?? []),
+});
+
 function verdict(name: string, sections: readonly Section[]): string {
-  const problems = sections.flatMap((each) => each.problems ?? []);
-  const unknown = sections.flatMap((each) => each.unknown ?? []);
+  const { problems, unknown } = findingsOf(sections);
   const gaps = unknown.length > 0 ? ` Unknown: ${firstOf(unknown, 6)}.` : '';
   if (problems.length > 0) return `${name} needs attention: ${firstOf(problems, 8, '; ')}.${gaps}`;
   return gaps
@@ -119,11 +125,13 @@ function verdict(name: string, sections: readonly Section[]): string {
     : `${name}: all is well.`;
 }
 
-export async function pcStatus(
+type Probing = Pick<CallContext, 'programs' | 'signal'>;
+
+async function readSections(
   machine: Machine,
-  name: string,
-  { programs, signal }: Pick<CallContext, 'programs' | 'signal'>,
-): Promise<Result> {
+  { programs, signal }: Probing,
+  more?: () => Promise<Section>,
+): Promise<Section[]> {
   const { platform } = machine;
   // First and alone, or it would measure the programs that the other probes start.
   const cpu = await section('CPU', machine.cpu(signal), cpuSection);
@@ -133,9 +141,20 @@ export async function pcStatus(
     section('GPU', readGpus(programs, signal, platform), gpuSection),
     section('Battery', platform.battery(signal), batterySection),
     section('Services', platform.services.failed(signal), serviceSection),
-    section('Processes', busiest(machine, signal), (lines) => ({ lines })),
+    ...(more ? [more()] : []),
   ]);
-  const sections = [cpu, ...others];
+  return [cpu, ...others];
+}
+
+/** What the verdict of the status rests on. */
+export async function pcFindings(machine: Machine, context: Probing): Promise<Findings> {
+  return findingsOf(await readSections(machine, context));
+}
+
+export async function pcStatus(machine: Machine, name: string, context: Probing): Promise<Result> {
+  const sections = await readSections(machine, context, () =>
+    section('Processes', busiest(machine, context.signal), (lines) => ({ lines })),
+  );
   return text(
     verdict(label(name), sections),
     ...sections.flatMap(({ lines }) => lines),

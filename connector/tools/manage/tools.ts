@@ -10,6 +10,7 @@ import type { PairingCodes } from '../../state/pairing-codes.ts';
 import type { Settings } from '../../state/settings.ts';
 import { accessTools } from './access-tools.ts';
 import { approvalTools } from './approval-tools.ts';
+import { auditTools } from './audit-tools.ts';
 import { deviceTools } from './device-tools.ts';
 import { gatewayTools, type Running } from './gateway-tools.ts';
 import { notificationTools } from './notification-tools.ts';
@@ -25,6 +26,7 @@ interface ManagedParts {
   approvals: Approvals;
   lease: Lease;
   audit: Database;
+  stateFolder: string;
   pipeline(): Pipeline;
   running: Running | undefined;
 }
@@ -37,6 +39,7 @@ export function manageTools(parts: ManagedParts): Tool[] {
     ...approvalTools(parts.approvals),
     ...notificationTools(parts.notifications),
     ...deviceTools(parts),
+    ...auditTools(parts),
     replayTool(parts),
     ...settingsTools(parts.settings),
   ];
