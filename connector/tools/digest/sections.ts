@@ -62,13 +62,11 @@ export function alarmsSection({
     name: 'Notifications',
     reuses: 'read_notifications',
     read: () => [
-      ...notifications
-        .unanswered()
-        .map(({ message, link }): DigestItem => ({
-          state: 'wrong',
-          text: message,
-          link: link ?? '/activity',
-        })),
+      ...notifications.unanswered().map(({ message, link }): DigestItem => ({
+        state: 'wrong',
+        text: message,
+        link: link ?? '/activity',
+      })),
       ...devices
         .list()
         .filter(({ pushProblem }) => pushProblem !== null)
