@@ -18,6 +18,7 @@ import { addPause } from './cli/pause.ts';
 import { addPresence } from './cli/presence.ts';
 import { addPublish } from './cli/publish.ts';
 import { addService } from './cli/service.ts';
+import { addSessions } from './cli/sessions.ts';
 import { addSetup } from './cli/setup/command.ts';
 import { addStart } from './cli/start.ts';
 import { addStatus } from './cli/status.ts';
@@ -46,6 +47,7 @@ const commands = [
   addPause,
   addPresence,
   addFolders,
+  addSessions,
   addConfig,
   addCall,
   addAudit,

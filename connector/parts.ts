@@ -20,6 +20,8 @@ import { Settings } from './state/settings.ts';
 import { SignInFailures } from './state/sign-in-failures.ts';
 import type { Account } from './state/state-folder.ts';
 import { Programs } from './system/programs.ts';
+import { readingTools } from './tools/agents/reading/tools.ts';
+import { Sessions } from './tools/agents/sessions.ts';
 import { sessionEnvironment } from './tools/apps/linux/session.ts';
 import { appTools } from './tools/apps/tools.ts';
 import { safeCommandTool } from './tools/commands/safe/tool.ts';
@@ -53,6 +55,7 @@ export interface Parts extends PipelineParts {
   courier: Courier;
   consoleAddress: ConsoleAddress;
   signInFailures: SignInFailures;
+  sessions: Sessions;
   tunnel: Tunnel;
   probe: Probe;
   pipeline: Pipeline;
@@ -99,6 +102,7 @@ export function buildParts(account: Account, running?: Running): Parts {
   });
   const presence = new Presence({ settings, lease });
   const sections = [approvalsSection(parts.approvals), alarmsSection(parts), pcSection(machine)];
+  const sessions = new Sessions(account, parts);
   // The order here is the order of tools/list.
   const tools = [
     ...machineTools({ machine, settings }),
@@ -111,6 +115,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     ...appTools(account, machine),
     safeShell.tool,
     notifyUserTool(notifications),
+    ...readingTools({ ...account, sessions, activities: () => Promise.resolve(new Map()) }),
     ...controlTools(account, machine),
     ...desktopTools({ lease, presence, gatewayRuns: running !== undefined }),
     ...manageTools({
@@ -130,9 +135,11 @@ export function buildParts(account: Account, running?: Running): Parts {
     ...publishing,
     lease,
     courier: new Courier({ ...parts, presence }),
+    sessions,
     pipeline,
     close() {
       history.close();
+      sessions.close();
       safeShell.close();
       parts.connectors.close();
       ledger.flush();

@@ -42,8 +42,9 @@ const desktopHelper = {
     'desktop-watcher': 'desktop-helper/windows/watcher-thread.ts',
   },
 };
+const sessionIndex = { entryPoints: { 'session-index': 'connector/tools/agents/index/thread.ts' } };
 const builds = await Promise.all([
-  ...[{}, safeShellBuild, desktopHelper].map((own) => build({ ...gateway, ...own })),
+  ...[{}, safeShellBuild, sessionIndex, desktopHelper].map((own) => build({ ...gateway, ...own })),
   ...cardBuilds(),
 ]);
 const outputFiles = builds.flatMap((built) => built.outputFiles);

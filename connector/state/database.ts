@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, statSync, writeFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { AUDIT_MIGRATIONS, HIGHEST_SEQ, type Database } from '../../audit/schema.ts';
@@ -61,6 +61,28 @@ export const openState = (folder: string): Connection =>
 // Only its end is checked, as it can be large. `homeport audit verify` reads all of it.
 export const openAudit = (folder: string): Connection =>
   open(join(folder, 'audit.db'), AUDIT_MIGRATIONS, `(${HIGHEST_SEQ}) >= 0`);
+
+export function removeCache(path: string): void {
+  for (const ending of ['', '-wal', '-shm']) rmSync(path + ending, { force: true });
+}
+
+/** A database that can be built again, so it is not waited for to reach the disk. Another edition's is dropped. */
+export function openCache(path: string, edition: string, schema: string): Connection {
+  const db = connect(path, 5000);
+  db.exec(`PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+    PRAGMA journal_size_limit = 4000000; CREATE TABLE IF NOT EXISTS edition (name TEXT)`);
+  const found = db.prepare('SELECT name FROM edition').get()?.name;
+  if (found === undefined) {
+    db.exec(`BEGIN IMMEDIATE; ${schema}`);
+    db.prepare('INSERT INTO edition VALUES (?)').run(edition);
+    db.exec('COMMIT');
+  } else if (found !== edition) {
+    db.close();
+    removeCache(path);
+    return openCache(path, edition, schema);
+  }
+  return db;
+}
 
 /**
  * Makes this process the state folder's only writer until the result is closed; undefined when

@@ -51,4 +51,11 @@ export const STATE_MIGRATIONS: readonly string[] = [
      expires_at INTEGER NOT NULL
    );
    CREATE TABLE alarms (problem TEXT NOT NULL, time INTEGER NOT NULL, urgent INTEGER NOT NULL)`,
+  `CREATE TABLE agent_names (
+     kind TEXT NOT NULL,
+     target TEXT NOT NULL,
+     alias TEXT,
+     archived INTEGER,
+     PRIMARY KEY (kind, target)
+   )`,
 ];

@@ -8,6 +8,7 @@ import { funnel, gateway, stateFolder, tailscale } from './local-checks.ts';
 import { arrival, challenge, publicDns, resourceMetadata, serverMetadata, tls } from './outside-checks.ts';
 import { autostart, sleep } from './staying-up-checks.ts';
 import { toolCall } from './tool-call.ts';
+import { transcripts } from './transcripts-check.ts';
 
 /** The links between a chat and a tool. Each needs all before it. */
 const CHAIN: readonly Check[] = [
@@ -25,7 +26,7 @@ const CHAIN: readonly Check[] = [
 ];
 
 /** These need only a sound state folder. A feature adds its own checks here. */
-const OTHERS: readonly Check[] = [autostart, sleep, desktop, ownersConsole, devices, connectors, signIn];
+const OTHERS: readonly Check[] = [autostart, sleep, desktop, transcripts, ownersConsole, devices, connectors, signIn];
 
 export const NOT_REACHED = 'An earlier link is broken.';
 

@@ -1,0 +1,65 @@
+import type { Row, Statement } from '../../../../audit/schema.ts';
+import manifest from '../../../../package.json' with { type: 'json' };
+import { openCache, type Connection } from '../../../state/database.ts';
+
+/** Raise the number when the schema or an adapter changes. A new release may also redact more. */
+const EDITION = `1 ${manifest.version}`;
+
+const SCHEMA = `
+  CREATE TABLE transcripts (id INTEGER PRIMARY KEY, known TEXT NOT NULL, memory TEXT NOT NULL, spent TEXT);
+  CREATE TABLE chunks (id INTEGER PRIMARY KEY, first INTEGER NOT NULL, entries TEXT NOT NULL);
+  CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, tokenize='ascii');
+  INSERT INTO words (words, rank) VALUES ('hashsize', 8000000), ('automerge', 8);
+  CREATE TABLE replies (
+    transcript INTEGER, key TEXT, born REAL, time INTEGER, model TEXT, aside INTEGER,
+    input INTEGER, output INTEGER, cacheRead INTEGER, cacheWrite INTEGER, hourWrite INTEGER,
+    PRIMARY KEY (transcript, key)
+  ) WITHOUT ROWID;
+  CREATE INDEX replies_by_key ON replies (key)`;
+
+/** The index's database. It is a cache: anything wrong with it is mended by deleting it. */
+export class Store {
+  readonly #db: Connection;
+  readonly #statements = new Map<string, Statement>();
+  #isWriting = false;
+
+  constructor(path: string) {
+    this.#db = openCache(path, EDITION, SCHEMA);
+  }
+
+  rows(sql: string, ...values: (string | number)[]): Row[] {
+    return this.#prepared(sql).all(...values);
+  }
+
+  /** Writes gather in one transaction until `commit`. */
+  write(sql: string, ...values: (string | number | null)[]): void {
+    if (!this.#isWriting) this.#db.exec('BEGIN IMMEDIATE');
+    this.#isWriting = true;
+    this.#prepared(sql).run(...values);
+  }
+
+  commit(): void {
+    if (this.#isWriting) this.#db.exec('COMMIT');
+    this.#isWriting = false;
+  }
+
+  /** What is not committed is dropped. */
+  close(): void {
+    this.#db.close();
+  }
+
+  #prepared(sql: string): Statement {
+    const statement = this.#statements.get(sql) ?? this.#db.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+}
+
+/** A column of JSON that this edition wrote, known by one of its fields or, for a list, by being one. */
+export function stored<T extends object>(json: unknown, field: keyof T & string): T {
+  const isAsWritten = (value: unknown): value is T =>
+    typeof value === 'object' && value !== null && field in value;
+  const value: unknown = JSON.parse(String(json));
+  if (isAsWritten(value)) return value;
+  throw new Error('The session index is damaged');
+}
