@@ -20,6 +20,7 @@ import { Settings } from './state/settings.ts';
 import { SignInFailures } from './state/sign-in-failures.ts';
 import type { Account } from './state/state-folder.ts';
 import { Programs } from './system/programs.ts';
+import { Liveness } from './tools/agents/liveness/liveness.ts';
 import { readingTools } from './tools/agents/reading/tools.ts';
 import { Sessions } from './tools/agents/sessions.ts';
 import { sessionEnvironment } from './tools/apps/linux/session.ts';
@@ -56,6 +57,7 @@ export interface Parts extends PipelineParts {
   consoleAddress: ConsoleAddress;
   signInFailures: SignInFailures;
   sessions: Sessions;
+  liveness: Liveness;
   tunnel: Tunnel;
   probe: Probe;
   pipeline: Pipeline;
@@ -103,6 +105,11 @@ export function buildParts(account: Account, running?: Running): Parts {
   const presence = new Presence({ settings, lease });
   const sections = [approvalsSection(parts.approvals), alarmsSection(parts), pcSection(machine)];
   const sessions = new Sessions(account, parts);
+  const liveness = new Liveness(
+    account,
+    async (id) => (await sessions.tryFind(id, parts.guard))?.turn.state === 'running',
+  );
+  parts.changes.whileWatched(() => liveness.follow(() => parts.changes.note('sessions')));
   // The order here is the order of tools/list.
   const tools = [
     ...machineTools({ machine, settings }),
@@ -115,7 +122,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     ...appTools(account, machine),
     safeShell.tool,
     notifyUserTool(notifications),
-    ...readingTools({ ...account, sessions, activities: () => Promise.resolve(new Map()) }),
+    ...readingTools({ ...account, sessions, liveness }),
     ...controlTools(account, machine),
     ...desktopTools({ lease, presence, gatewayRuns: running !== undefined }),
     ...manageTools({
@@ -136,9 +143,11 @@ export function buildParts(account: Account, running?: Running): Parts {
     lease,
     courier: new Courier({ ...parts, presence }),
     sessions,
+    liveness,
     pipeline,
     close() {
       history.close();
+      liveness.close();
       sessions.close();
       safeShell.close();
       parts.connectors.close();

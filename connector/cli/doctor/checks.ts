@@ -26,7 +26,16 @@ const CHAIN: readonly Check[] = [
 ];
 
 /** These need only a sound state folder. A feature adds its own checks here. */
-const OTHERS: readonly Check[] = [autostart, sleep, desktop, transcripts, ownersConsole, devices, connectors, signIn];
+const OTHERS: readonly Check[] = [
+  autostart,
+  sleep,
+  desktop,
+  transcripts,
+  ownersConsole,
+  devices,
+  connectors,
+  signIn,
+];
 
 export const NOT_REACHED = 'An earlier link is broken.';
 

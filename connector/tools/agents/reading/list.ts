@@ -24,7 +24,7 @@ export async function listSessions(
   const { project, agent, archived = false, limit, offset } = wanted;
   const [list, activities] = await Promise.all([
     parts.sessions.list(context.guard),
-    parts.activities(context.signal),
+    parts.liveness.activities(),
   ]);
   const folders = foldersOf(parts.sessions, list, project, context.guard);
   const chosen = list.sessions.filter((one) => folders.has(one.cwd) && one.agent === (agent ?? one.agent));
@@ -62,11 +62,11 @@ export async function listSessions(
 }
 
 export async function searchSessions(
-  { sessions, activities: look }: ReadingParts,
+  { sessions, liveness }: ReadingParts,
   { query, project, limit }: { query: string; project?: string; limit: number },
-  { guard, signal }: CallContext,
+  { guard }: CallContext,
 ): Promise<Result> {
-  const [list, activities] = await Promise.all([sessions.list(guard), look(signal)]);
+  const [list, activities] = await Promise.all([sessions.list(guard), liveness.activities()]);
   const folders = [...foldersOf(sessions, list, project, guard)];
   const { hits, total } = await sessions.index.ask('search', {
     query,

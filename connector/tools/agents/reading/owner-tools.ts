@@ -3,7 +3,6 @@ import { sharedFolder } from '../../../calls/path-argument.ts';
 import { count } from '../../../calls/phrases.ts';
 import { text } from '../../../calls/result.ts';
 import { defineTool, type Tool } from '../../../calls/tool.ts';
-import { followSession } from './read.ts';
 import { nameOf, problemSummary, shownFolder, type ReadingParts } from './rows.ts';
 
 const id = z.string().trim().min(1).max(1000);
@@ -24,6 +23,7 @@ export function ownerTools(parts: ReadingParts): Tool[] {
       name: 'name_agent_session',
       scope: 'owner',
       effect: 'acts',
+      harmless: true,
       description: 'Gives a session an alias, which works wherever its id does. An empty one removes it.',
       input: { id, alias },
       async run(args, { guard }) {
@@ -37,6 +37,7 @@ export function ownerTools(parts: ReadingParts): Tool[] {
       name: 'name_project',
       scope: 'owner',
       effect: 'acts',
+      harmless: true,
       description: 'Gives a project an alias, which works wherever its path does. An empty one removes it.',
       input: { path: sharedFolder(), alias },
       run({ path, alias: name }, { guard }) {
@@ -49,6 +50,7 @@ export function ownerTools(parts: ReadingParts): Tool[] {
       name: 'archive_agent_session',
       scope: 'owner',
       effect: 'acts',
+      harmless: true,
       description: 'Takes a session off the list, or puts it back. Its transcript is not touched.',
       input: { id, archived: z.boolean().default(true) },
       async run({ id: typed, archived }, { guard }) {
@@ -57,14 +59,6 @@ export function ownerTools(parts: ReadingParts): Tool[] {
         const outcome = archived ? 'is archived. Search still finds it' : 'is back on the list';
         return { text: `${nameOf(session)} ${outcome}.`, data: { id: session.id, archived } };
       },
-    }),
-    defineTool({
-      name: 'follow_agent_session',
-      scope: 'owner',
-      effect: 'reads',
-      description: 'Waits until a session differs from the given revision, then gives its latest entries.',
-      input: { id, revision: z.number(), limit: z.int().min(1).max(500).default(50) },
-      run: (wanted, context) => followSession(parts, wanted, context),
     }),
     defineTool({
       name: 'check_agent_transcripts',

@@ -51,10 +51,7 @@ export async function listProjects(
   context: CallContext,
 ): Promise<Result> {
   const { sessions } = parts;
-  const [list, activities] = await Promise.all([
-    sessions.list(context.guard),
-    parts.activities(context.signal),
-  ]);
+  const [list, activities] = await Promise.all([sessions.list(context.guard), parts.liveness.activities()]);
   const projects = new Map<
     string,
     { folder: SharedPath; sessions: number; lastActivity: number; open: string[] }

@@ -15,35 +15,35 @@ const FLUSH_MS = 1500;
 const WIDTHS = { latest: 2000, earlier: 300 };
 const MOST_TASKS = 8;
 
-async function look(parts: ReadingParts, id: string, { guard, signal }: CallContext): Promise<SessionRow> {
-  const [session, activities] = await Promise.all([parts.sessions.find(id, guard), parts.activities(signal)]);
+async function look(parts: ReadingParts, id: string, { guard }: CallContext): Promise<SessionRow> {
+  const [session, activities] = await Promise.all([
+    parts.sessions.find(id, guard),
+    parts.liveness.activities(),
+  ]);
   return rowOf(parts.sessions, session, activities.get(session.id));
 }
 
-/** Looks until `isOver` or the time is up. The folder is judged anew at each look. */
-async function lookUntil(
+/** Looks until the turn has ended or needs an answer, or the time is up. Each look judges the folder anew. */
+async function afterTurn(
   parts: ReadingParts,
-  { id, seconds }: { id: string; seconds: number },
-  isOver: (now: SessionRow, first: SessionRow) => boolean,
+  id: string,
+  seconds: number,
   context: CallContext,
-): Promise<[SessionRow, isOver: boolean]> {
+): Promise<[SessionRow, hasEnded: boolean]> {
   const first = await look(parts, id, context);
   const deadline = performance.now() + seconds * 1000;
+  let quietSince = Infinity;
   for (let row = first; ; row = await look(parts, first.id, context)) {
-    if (isOver(row, first)) return [row, true];
-    if (performance.now() >= deadline) return [row, false];
+    const { state, turn } = row;
+    const now = performance.now();
+    quietSince = state === 'working' ? Infinity : Math.min(quietSince, now);
+    const mayBeUnwritten = turn.state === 'running' || first.state === 'working';
+    const isQuiet = state !== 'working' && (!mayBeUnwritten || now - quietSince > FLUSH_MS);
+    const hasEnded = turn.ended > first.turn.ended && (state !== 'working' || turn.state === 'running');
+    if (state === 'waiting' || isQuiet || hasEnded) return [row, true];
+    if (now >= deadline) return [row, state !== 'working' || turn.ended > first.turn.ended];
     await setTimeout(POLL_MS, undefined, { signal: context.signal });
   }
-}
-
-function turnEnding(): (now: SessionRow, first: SessionRow) => boolean {
-  let quietSince = Infinity;
-  return ({ state, turn }, first) => {
-    if (state === 'waiting' || turn.ended > first.turn.ended) return true;
-    quietSince = state === 'working' ? Infinity : Math.min(quietSince, performance.now());
-    const isUnwritten = turn.state === 'running' || first.state === 'working';
-    return state !== 'working' && (!isUnwritten || performance.now() - quietSince > FLUSH_MS);
-  };
 }
 
 function statusLines(row: SessionRow): (string | false)[] {
@@ -112,7 +112,7 @@ export async function readSession(
   { id, waitSeconds = 0, ...range }: Range & { id: string; waitSeconds?: number },
   context: CallContext,
 ): Promise<Result> {
-  const [row, hasEnded] = await lookUntil(parts, { id, seconds: waitSeconds }, turnEnding(), context);
+  const [row, hasEnded] = await afterTurn(parts, id, waitSeconds, context);
   const data = await pageOf(parts, row, range);
   const status = statusLines(row);
   const room = Math.max(200, context.maxBytes - Buffer.byteLength(status.join('\n')) - 500);
@@ -130,16 +130,4 @@ export async function readSession(
     row.problem && `The transcript is not fully understood: ${row.problem}. Something may be missing`,
   );
   return { ...text(...status, ...shown.map(([, line]) => line), notes), data };
-}
-
-/** For the console: the latest page, as soon as it or the session's state differs from what was last seen. */
-export async function followSession(
-  parts: ReadingParts,
-  { id, revision, limit }: { id: string; revision: number; limit: number },
-  context: CallContext,
-): Promise<Result> {
-  const differs = (now: SessionRow, first: SessionRow): boolean =>
-    now.revision !== revision || stateOf(now) !== stateOf(first) || now.tasks.length !== first.tasks.length;
-  const [row] = await lookUntil(parts, { id, seconds: 25 }, differs, context);
-  return { ...text(...statusLines(row)), data: await pageOf(parts, row, { limit }) };
 }

@@ -5,16 +5,14 @@ import { Refusal } from '../../../../policy/refusal.ts';
 import { ago, count } from '../../../calls/phrases.ts';
 import { visible } from '../../../system/terminal-text.ts';
 import type { Problem } from '../index/protocol.ts';
+import type { Liveness } from '../liveness/liveness.ts';
 import { AGENT_NAMES, type Activity } from '../session.ts';
 import type { SessionList, Sessions, SharedSession } from '../sessions.ts';
 import type { SessionRow } from './data.ts';
 
-export type Activities = ReadonlyMap<string, Activity>;
-
 export interface ReadingParts {
   sessions: Sessions;
-  /** The sessions that are open in some process. */
-  activities: (signal: AbortSignal) => Promise<Activities>;
+  liveness: Liveness;
   stateFolder: string;
 }
 
