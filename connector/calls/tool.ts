@@ -54,7 +54,10 @@ interface Traits {
   cardsOnly?: boolean;
   /** For a read that is polled many times a second: its answers are counted in the ledger, not listed. */
   tallied?: boolean;
-  /** For an action that runs, sends and widens nothing, such as a rename: a console needs no passkey for it. */
+  /**
+   * Whether a console may call it without a passkey, which reads and stops may unless this says no.
+   * True is for an action that runs, sends and widens nothing, such as a rename.
+   */
   harmless?: boolean;
   /** Offers the `maxBytes` argument, for tools whose results can be long. */
   long?: boolean;

@@ -5,7 +5,7 @@ import { OWNER, type Caller } from '../calls/caller.ts';
 import type { Tool } from '../calls/tool.ts';
 import { UNPAIRED, type Device } from '../state/devices.ts';
 import { admit } from './admission.ts';
-import { readJson } from './body.ts';
+import { readJson, tooLarge } from './body.ts';
 import { Denial } from './denial.ts';
 import type { ConsoleParts } from './parts.ts';
 import { needsPasskey, Passkeys, type Purpose } from './passkeys.ts';
@@ -13,7 +13,7 @@ import { PASSKEY_HEADER, ROUTES, type CallReply } from './protocol.ts';
 import type { Signatures, Signed } from './signatures.ts';
 
 const argumentsSchema = z.record(z.string(), z.unknown());
-const challengeSchema = z.object({ tool: z.string().max(64), bodyHash: z.string().max(64) });
+const challengeSchema = z.object({ tool: z.string().max(64), bodyHash: z.string().max(64), bytes: z.int() });
 const WRONG_PASSKEY = 'The passkey check failed, is too old, or was for another request. Nothing was done.';
 
 /** A phone loses its connection whenever it is locked, which must not cut an action short. */
@@ -28,6 +28,8 @@ export function callRoutes(parts: ConsoleParts, signatures: Signatures): Router 
   const { pipeline, devices, settings, consoleAddress, ledger } = parts;
   const passkeys = new Passkeys(devices);
   const toolNamed = (name: string): Tool | undefined => pipeline.tools.find((tool) => tool.name === name);
+  const limitFor = (tool: Tool | undefined): number =>
+    settings.current.limits[tool && needsPasskey(tool) ? 'consoleRequestBytes' : 'otherRequestBytes'];
   const signed = (request: Request): Signed & { origin: string } => {
     const origin = admit(request, parts);
     return {
@@ -67,6 +69,8 @@ export function callRoutes(parts: ConsoleParts, signatures: Signatures): Router 
       const limit = settings.current.limits.otherRequestBytes;
       const call = await readJson(request, response, { schema: challengeSchema, limit, hash });
       const tool = toolNamed(call.tool);
+      // Said now, because a browser that is refused in the middle of sending reports only a lost connection.
+      if (call.bytes > limitFor(tool)) throw tooLarge(limitFor(tool));
       response.json(tool && needsPasskey(tool) ? { options: passkeys.challenge({ device, ...call }) } : {});
     })
     .post(`${ROUTES.call}:name`, async (request, response) => {
@@ -79,10 +83,8 @@ export function callRoutes(parts: ConsoleParts, signatures: Signatures): Router 
       revoked.addEventListener('abort', leave, { signal: left.signal });
       response.once('close', leave);
 
-      const checked = tool !== undefined && needsPasskey(tool);
-      if (checked) await requirePasskey(request, { device, tool: name, bodyHash }, origin);
-      const { consoleRequestBytes, otherRequestBytes } = settings.current.limits;
-      const limit = checked ? consoleRequestBytes : otherRequestBytes;
+      if (tool && needsPasskey(tool)) await requirePasskey(request, { device, tool: name, bodyHash }, origin);
+      const limit = limitFor(tool);
       const args = await readJson(request, response, { schema: argumentsSchema, limit, hash: bodyHash });
       if (revoked.aborted) throw new Denial(401, UNPAIRED, { error: 'unpaired' });
       const ending = endingOf(tool, revoked, left.signal);

@@ -90,8 +90,9 @@ export class ConsoleClient {
     const path = ROUTES.call + tool;
     const body = JSON.stringify(args);
     let options: PasskeyOptions | undefined;
-    if (utf8(body).length > SMALL_BYTES) {
-      const request = JSON.stringify({ tool, bodyHash: await hashOf(body) });
+    const bytes = utf8(body).length;
+    if (bytes > SMALL_BYTES) {
+      const request = JSON.stringify({ tool, bytes, bodyHash: await hashOf(body) });
       ({ options } = await this.#signed<{ options?: PasskeyOptions }>(ROUTES.challenge, request));
     }
     try {

@@ -20,7 +20,7 @@ const answerSchema = credentialSchema.extend({
 
 /** Only looking, taking access away and what is marked harmless go without, so a new tool is safe as it is. */
 export const needsPasskey = ({ effect, harmless }: Tool): boolean =>
-  effect !== 'reads' && effect !== 'stops' && harmless !== true;
+  !(harmless ?? (effect === 'reads' || effect === 'stops'));
 
 /** One call, to the byte. */
 export interface Purpose {

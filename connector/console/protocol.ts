@@ -15,7 +15,7 @@ export const ROUTES = {
   pairFinish: '/api/pair/finish',
   /** POST a tool's arguments to this and its name, signed. Answers `CallReply`. */
   call: '/api/call/',
-  /** POST `{ tool, bodyHash }`, signed. Answers the passkey options for a call too large to send twice. */
+  /** POST `{ tool, bytes, bodyHash }`, signed. Answers the passkey options for a call too large to send twice. */
   challenge: '/api/challenge',
   /** A WebSocket. Its first message is the `Authorization` value of a GET with no body. */
   events: '/api/events',

@@ -105,7 +105,9 @@ export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Appro
       askedAt: new Date().toISOString(),
       expiresAt: new Date(Date.now() + waitMs).toISOString(),
     };
-    const message = `${request.connector.name} asks for approval ${approval.id}: ${approval.title}`;
+    // A longer request, such as a diff, is not for a lock screen.
+    const gist = request.detail === '' || request.detail.includes('\n') ? '' : `\n${request.detail}`;
+    const message = `${request.connector.name} asks for approval ${approval.id}: ${approval.title}${gist}`;
     const problem = APPROVAL_PROBLEM + approval.id;
     const link = `/approvals/${approval.id}`;
     this.#notifications.add({

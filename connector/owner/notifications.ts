@@ -13,6 +13,7 @@ import type { Notification, Severity } from './views.ts';
 
 export const SEVERITIES = ['info', 'important', 'critical'] as const;
 export const LONGEST_MESSAGE = 2000;
+const MOST_REPEATED = 50;
 const KEPT = 10_000;
 const WINDOW_MS = 600_000;
 const REPORT_MS = 3000;
@@ -28,6 +29,8 @@ export interface Notice {
   link?: string | undefined;
   /** On whose behalf it is sent. A connector is capped at `important`, and limited in number. */
   caller?: { readonly kind: string; readonly id: string } | undefined;
+  /** For news that must not be lost: past a connector's limit it is stored unpushed, not refused. */
+  overLimit?: 'store' | undefined;
   /** For a request: it is pushed at once, and not at all once this time has passed. */
   answerWithinMs?: number | undefined;
   /** Pushed to this device alone. */
@@ -126,8 +129,8 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
   /** The newest notice of each critical problem that is neither seen nor over. */
   unanswered(): (Notification & { problem: string })[] {
     return this.#db
-      .prepare('SELECT * FROM notifications WHERE repeats ORDER BY id DESC')
-      .all()
+      .prepare('SELECT * FROM notifications WHERE repeats ORDER BY id DESC LIMIT ?')
+      .all(MOST_REPEATED)
       .map((row) => ({ ...toNotification(row), problem: String(row.problem) }));
   }
 
@@ -148,7 +151,8 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
 
   #store(notice: Notice): { notification: Notification; routing: Routing } {
     const connector = notice.caller?.kind === 'connector' ? notice.caller.id : null;
-    if (connector) this.#checkFlood(connector);
+    const flood = connector && this.#flood(connector);
+    if (flood && notice.overLimit !== 'store') throw flood;
     const severity = connector && notice.severity === 'critical' ? 'important' : notice.severity;
     const source = visible(safe(notice.source, 100));
     const message = safe(notice.message, LONGEST_MESSAGE);
@@ -164,10 +168,13 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
           `INSERT INTO notifications (time, severity, source, message, problem, link, connector, repeats)
            VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING *`,
         )
-        .all(Date.now(), severity, source, message, problem, link, connector, Number(repeats));
+        .all(Date.now(), severity, source, message, problem, link, flood ? null : connector, Number(repeats));
       const stored = toNotification(row[0] ?? {});
-      this.#db.prepare('DELETE FROM notifications WHERE id <= ? AND NOT repeats').run(stored.id - KEPT);
-      return { notification: stored, routing: this.#route(stored, problem, notice) };
+      this.#db.prepare('DELETE FROM notifications WHERE id <= ?').run(stored.id - KEPT);
+      return {
+        notification: stored,
+        routing: flood ? 'over limit' : this.#route(stored, problem, notice),
+      } as const;
     });
     this.emit('added', routed.notification);
     return routed;
@@ -207,7 +214,7 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
     }
   }
 
-  #checkFlood(connector: string): void {
+  #flood(connector: string): Refusal | undefined {
     const most = this.#parts.settings.current.limits.notificationsPerTenMinutes;
     const now = Date.now();
     const recent = this.#db
@@ -215,9 +222,9 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
         'SELECT count(*) AS n, min(time) AS first FROM notifications WHERE connector = ? AND time > ? AND time <= ?',
       )
       .get(connector, now - WINDOW_MS, now);
-    if (Number(recent?.n) < most) return;
+    if (Number(recent?.n) < most) return undefined;
     const minutes = Math.ceil((Number(recent?.first) + WINDOW_MS - now) / 60_000);
-    throw new Refusal(
+    return new Refusal(
       `This connector has sent ${most} notifications in ten minutes (limits.notificationsPerTenMinutes), so this one was not sent. Try again in ${minutes} min.`,
     );
   }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { TAILNET_PORT, type ConsoleAddress } from '../console/address.ts';
 import { visible } from '../system/terminal-text.ts';
 import { Broken, ok, type Finding } from './finding.ts';
@@ -17,13 +18,13 @@ export class ConsoleServe {
     this.#address = address;
   }
 
-  /** Puts the entry in place, leading to `port`. Returns whether Tailscale had to be told. */
-  async open(port: number, node: TailnetNode): Promise<boolean> {
+  /** Puts the entry in place, leading to `port`. `beforeChange` runs if Tailscale has to be told. */
+  async open(port: number, node: TailnetNode, beforeChange?: () => Promise<unknown>): Promise<void> {
     requireReady(node);
     const served = await this.#read(node);
     this.#requireRoom(served, port);
-    const changes = served.rootPort !== port || served.isPublic;
-    if (changes) {
+    if (served.rootPort !== port || served.isPublic) {
+      await beforeChange?.();
       const { words, approvalUrl } = await this.#tailscale.serveRoot(TAILNET_PORT, port);
       if (approvalUrl)
         throw new Broken(
@@ -34,8 +35,8 @@ export class ConsoleServe {
       if (now.rootPort !== port || now.isPublic)
         throw new Broken('Tailscale did not serve the console.', `It said: ${words}`);
     }
-    this.#address.entry = { host: node.host, port, addresses: node.addresses };
-    return changes;
+    const entry = { host: node.host, port, addresses: node.addresses };
+    if (!isDeepStrictEqual(entry, this.#address.entry)) this.#address.entry = entry;
   }
 
   /** Removes the entry if it is Homeport's. Returns whether there was one. */

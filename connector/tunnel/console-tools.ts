@@ -71,6 +71,8 @@ export function consoleTools({ consoleAddress: address, devices, programs, tunne
       name: 'unserve_console',
       scope: 'owner',
       effect: 'stops',
+      // It cannot be undone from a phone.
+      harmless: false,
       description: 'Takes the console off the tailnet.',
       input: {},
       async run(_, { signal }) {

@@ -33,6 +33,13 @@ export async function keepConsoleServed(parts: UpkeepParts, signal?: AbortSignal
   }
   const node = await tailscale.node();
   // Passkeys belong to one name, and the owner agreed to one tailnet.
-  if (node.host === entry.host && (await serve.open(port, node)))
-    await ledger.append({ ...record, action: 'restore_console' });
+  if (node.host !== entry.host) return;
+  const restoring = { ...record, action: 'restore_console' };
+  let follows: number | undefined;
+  await serve.open(
+    port,
+    node,
+    async () => (follows = await ledger.append({ ...restoring, outcome: 'started' })),
+  );
+  if (follows) await ledger.append({ ...restoring, follows });
 }

@@ -46,6 +46,8 @@ export function tunnelTools({ tunnel, probe, settings, signInFailures, log }: To
       name: 'unpublish',
       scope: 'owner',
       effect: 'stops',
+      // It is not for a slip of the thumb: every chat loses this PC.
+      harmless: false,
       description: "Removes the gateway's Funnel entry and its public URL.",
       input: {},
       run: (_, { signal }) => tunnel.inTurn(() => unpublish(tunnel, signal)),

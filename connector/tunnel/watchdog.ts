@@ -37,6 +37,7 @@ class Watchdog {
   readonly #signal: AbortSignal;
   #badLooks = 0;
   #failedRepairs = 0;
+  #consoleRestsUntil = 0;
 
   constructor(parts: WatchdogParts, signal: AbortSignal) {
     this.#parts = parts;
@@ -82,8 +83,11 @@ class Watchdog {
 
   /** Its outages are the doctor's to explain: the owner who needs the console sees them at once. */
   async #lookAtConsole(): Promise<void> {
+    if (Date.now() < this.#consoleRestsUntil) return;
     await keepConsoleServed(this.#parts, this.#signal).catch((error: unknown) => {
       if (!(error instanceof Broken)) throw error;
+      // Each attempt at a repair is a record in the audit log.
+      this.#consoleRestsUntil = Date.now() + this.#parts.settings.current.tunnel.checkSeconds * 5000;
     });
   }
 

@@ -106,3 +106,10 @@ export async function finishPairing(device, code, { name = 'Test phone', push } 
   }
   return device;
 }
+
+/** With the console on the same port, which a passkey's origin holds. */
+export async function restart(pc, device, signal) {
+  await pc.json('config', 'set', 'console.port', String(device.port));
+  await pc.stop(signal);
+  await pc.start();
+}

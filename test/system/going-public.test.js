@@ -120,6 +120,8 @@ test('on a terminal it asks, relays the approval link, and shows a code that sig
   tailnet.setNode();
   await setup.says(/Developer mode[^]*█/);
   const [, code] = await setup.says(/Pairing code +(\S{14})/);
+  await setup.answer('Pair a phone', ENTER);
+  await setup.says(/█[^]*Console +https:\S+:8443[^]*Waiting for that first call/);
 
   const { client } = await signIn(Object.values(CLIENTS)[0], code, fetch);
   await client.callTool({ name: 'get_pc_status', arguments: {} });
@@ -135,6 +137,7 @@ test('Enter publishes nothing, and without autostart the gateway runs until Ctrl
     await setup.answer(question, ENTER);
   await setup.answer('Start Homeport at login', 'n');
   await setup.answer('Put Homeport on the internet', ENTER);
+  await setup.answer('Pair a phone', 'n');
   await setup.says('still running here');
   expect(await pc.json('status')).toMatchObject({ running: true, publicUrl: null, folders: ['~'] });
   await setup.answer('Ctrl.C stops it', CTRL_C);

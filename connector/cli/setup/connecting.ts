@@ -48,6 +48,9 @@ export async function reportFirstCall(guide: Guide, position: number, seconds: n
   );
   const db = openLedger();
   const signedIn = new Set<string>();
+  // An open console makes calls too, and they say nothing of a chat.
+  const { data } = await ownerCall('list_devices');
+  const devices = new Set(Array.isArray(data) ? data.map((device) => field(device, 'id')) : []);
   let seen = position;
   try {
     for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await sleep(250)) {
@@ -57,7 +60,11 @@ export async function reportFirstCall(guide: Guide, position: number, seconds: n
           signedIn.add(caller);
           guide.done(`${callerName} has signed in.`);
         }
-        if (kind !== 'call' || isProbeConnector(caller)) continue;
+        if (action === 'add_device' && outcome === 'ok') {
+          devices.add(caller);
+          guide.done(`${callerName} is paired.`);
+        }
+        if (kind !== 'call' || isProbeConnector(caller) || devices.has(caller)) continue;
         const refusal = outcome === 'refused' || outcome === 'error' ? ` It was refused: ${detail}` : '';
         guide.done(`The first call arrived: ${callerName} called ${action}.${refusal}`);
         return true;

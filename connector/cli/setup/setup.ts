@@ -55,10 +55,10 @@ async function connect(guide: Guide, options: SetupOptions, account: Account): P
     tell(guide, await sleep.run(examination));
     await waitUntilReachable(guide, account, options.wait);
   }
-  await offerConsole(guide, options.console);
   const position = ledgerPosition();
   if (publicUrl) await showHowToConnect(guide, `${publicUrl}/mcp`, withCode);
   else await showAddress(guide, `http://127.0.0.1:${port}/mcp`, withCode);
+  await offerConsole(guide, options.console);
   const waits = options.firstCall || (guide.ask && publicUrl);
   if (waits && !(await reportFirstCall(guide, position, options.wait))) {
     const silence = 'No call has arrived yet. If a chat cannot connect, run: homeport doctor';

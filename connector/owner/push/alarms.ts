@@ -16,12 +16,15 @@ export class Alarms {
   allowance(problem: string): 'urgent' | 'ordinary' | 'none' {
     const now = Date.now();
     // Either way from now: a clock that was set back must not silence a problem for long.
-    const recent = this.#db.prepare('SELECT * FROM alarms WHERE abs(time - ?) < ?').all(now, HOUR_MS);
-    const own = recent.filter((row) => row.problem === problem);
-    if (own.length >= PER_HOUR || own.some(({ time }) => Math.abs(now - Number(time)) < QUIET_MS))
-      return 'none';
-    if (recent.filter(({ urgent }) => urgent === 1).length < PER_HOUR) return 'urgent';
-    return own.length === 0 ? 'ordinary' : 'none';
+    const hour = this.#db
+      .prepare(
+        `SELECT total(urgent) AS urgent, total(own) AS own, total(own AND age < ?) AS lately
+         FROM (SELECT urgent, problem = ? AS own, abs(time - ?) AS age FROM alarms) WHERE age < ?`,
+      )
+      .get(QUIET_MS, problem, now, HOUR_MS);
+    if (Number(hour?.own) >= PER_HOUR || Number(hour?.lately) > 0) return 'none';
+    if (Number(hour?.urgent) < PER_HOUR) return 'urgent';
+    return hour?.own === 0 ? 'ordinary' : 'none';
   }
 
   /** Zero if it was not pushed within the hour. */

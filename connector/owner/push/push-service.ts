@@ -102,7 +102,8 @@ export class PushServices {
       authorization: await this.#authorization(new URL(endpoint).origin, parcel.host),
       'content-encoding': 'aes128gcm',
       'content-type': 'application/octet-stream',
-      ttl: String(Math.max(0, Math.round(parcel.lifeMs / 1000))),
+      // Microsoft's service refuses zero.
+      ttl: String(Math.max(1, Math.round(parcel.lifeMs / 1000))),
       urgency: parcel.urgent ? 'high' : 'normal',
       // The service reads the topic, so it is keyed with a secret that only the device shares.
       topic: createHmac('sha256', keys.auth).update(parcel.message.tag).digest('base64url').slice(0, 32),

@@ -85,6 +85,8 @@ export function gatewayTools({
       name: 'stop_gateway',
       scope: 'owner',
       effect: 'stops',
+      // It cannot be undone from a phone.
+      harmless: false,
       description: 'Stops the gateway once its calls in flight have finished.',
       input: {},
       run() {

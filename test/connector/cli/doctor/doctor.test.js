@@ -26,6 +26,7 @@ test('it walks every link, and leaves no access behind', async () => {
     .replace(id, 'ID')
     .replace(/Homeport [\d.]+/, 'Homeport N')
     .replace(/(port|pid) \d+/g, '$1 N')
+    .replace(/localhost:\d+/, 'localhost:N')
     .replace(/\d+ s ago/g, 'N s ago');
   expect(steady).toMatchInlineSnapshot(`
     "ok       State folder       ~/.homeport is in order.
@@ -44,6 +45,9 @@ test('it walks every link, and leaves no access behind', async () => {
     warning  Sleep              This PC sleeps when idle, and is offline until it wakes.
                                 Set IdleAction=ignore in /etc/systemd/logind.conf.
     -        Desktop            There is no display. Start Homeport from within the desktop session.
+    -        Agent transcripts  Neither Claude Code nor Codex has been used here.
+    ok       Console            It is at http://localhost:N, on this PC only.
+    -        Devices            No device is paired. To approve and be notified on a phone, run: homeport console
     ok       Connectors         laptop (ID) last called N s ago.
     warning  Sign-in            The last failed sign-in was N s ago: invalid_client: client is invalid: client not found
                                 If that was you, connect again from the chat, with a new code from: homeport pair
