@@ -19,6 +19,11 @@ const TYPED_KEYS: Record<string, string> = { '\n': 'enter', '\t': 'tab' };
 const refuse = (message: string): DesktopError => new DesktopError('refused', message);
 
 function checkOpen(window: JudgedWindow | undefined): void {
+  if (window?.shell) {
+    throw refuse(
+      "That would reach the desktop's own switcher, menu or prompt, which is protected. Close it with escape or a click elsewhere, or ask the owner.",
+    );
+  }
   if (window?.protected) {
     throw refuse(
       'That would reach a protected window, which gets no input. Use another window, or ask the owner.',
@@ -35,8 +40,12 @@ async function checkPoint(control: Control, point: Point): Promise<JudgedWindow 
     control.use((system) => system.windowAt(point)),
   ]);
   const window = windows.find((each) => each.id === id);
+  // The system's answer passes over some windows, such as one that a dialog has disabled.
+  const above = window ? windows.slice(0, windows.indexOf(window)) : windows;
+  const passedOver = above.filter(({ bounds }) => contains(bounds, point));
   // A frame or a surface that is not listed may still be part of a protected window.
-  checkOpen(window ?? windows.find(({ bounds }) => contains(bounds, point)));
+  checkOpen(window ? passedOver.find((each) => each.protected) : passedOver[0]);
+  checkOpen(window);
   checkGrab(windows);
   return window;
 }
@@ -188,11 +197,26 @@ async function type(control: Control, text: string): Promise<void> {
   }
 }
 
+/** A chat that opens the overview or a switcher could otherwise never leave it. Says whether one was open. */
+async function closeShell(control: Control): Promise<boolean> {
+  await control.use(async (system) => system.prepareTyping?.([]));
+  return control.atOnce(async () => {
+    const guarded = (await control.windows()).filter((window) => window.protected);
+    const hasFocus = guarded.some(({ shell, active }) => shell && active);
+    // The holder of the keyboard is not named, so no other protected window may be open.
+    const isAlone = guarded.length > 0 && guarded.every(({ shell }) => shell);
+    if (!hasFocus && !(isAlone && (await isGrabbed(control)))) return false;
+    await control.use((system) => system.press(['escape']));
+    return true;
+  });
+}
+
 async function press(control: Control, keys: string[]): Promise<void> {
   const leavesDesktop = keys.some((key) => /^(?:f\d+|backspace|delete)$/.test(key));
   if (leavesDesktop && keys.includes('ctrl') && keys.includes('alt')) {
     throw refuse('Those keys are kept for the owner: they can end or leave the desktop session.');
   }
+  if (keys.join() === 'escape' && (await closeShell(control))) return;
   await awaitFocus(control);
   const characters = keys.filter((key) => Array.from(key).length === 1);
   await control.use(async (system) => system.prepareTyping?.(characters));

@@ -27,6 +27,8 @@ export interface SystemWindow {
   popup: boolean;
   /** Protected whatever the owner's list says, such as a run dialog known only by its parts. */
   sensitive?: boolean;
+  /** The desktop's own switcher, preview, menu or prompt. It is protected, but Escape may close it. */
+  shell?: boolean;
   /** The system would drop our input. */
   elevated?: boolean;
 }
@@ -57,6 +59,8 @@ export interface BackEnd {
 
   /** Resolves once the watcher is known to work, and rejects otherwise. */
   watch(watcher: Watcher): Promise<void>;
+  /** Whether Ctrl or the like is down, which would turn text into shortcuts. */
+  modifierHeld(): Promise<boolean>;
   /** Gold and click-through, on each monitor, in place of any earlier border. */
   showBorder(monitors: Monitor[]): Promise<void>;
   /** Releases what is held, restores the keymap, removes the border and stops the watcher. Safe to repeat. */

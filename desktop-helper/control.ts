@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BackEnd, DesktopError } from './back-end.ts';
 import { type Guard, startGuard } from './guard.ts';
-import { type JudgedWindow, protectionBy } from './protection.ts';
+import { hiddenAreas, type JudgedWindow, protectionBy } from './protection.ts';
 import type { EndReason, Monitor, ScreenInfo, WindowInfo } from './protocol.ts';
 
 const PATROL_MS = 500;
@@ -25,6 +25,7 @@ export class Control {
   readonly #onEnded: (reason: EndReason) => void;
   readonly #ending = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
+  #hidden: { areas: string; since: number } | undefined;
   #guard: Guard | undefined;
   #released: Promise<void> | undefined;
   monitors: Monitor[] = [];
@@ -46,6 +47,11 @@ export class Control {
     this.#guard = startGuard(onLost);
     await this.#guard.ready;
     await this.use((system) => system.watch({ onInput: () => void this.end('takeover'), onLost }));
+    if (await this.use((system) => system.modifierHeld())) {
+      const cause =
+        'Ctrl, Alt, Shift or Meta is held down at the PC. The owner must let go, or press each once.';
+      throw new DesktopError('unavailable', cause);
+    }
     await this.#followMonitors();
     this.#patrol().catch(onLost);
   }
@@ -72,7 +78,16 @@ export class Control {
   }
 
   async windows(): Promise<JudgedWindow[]> {
-    return this.#judge(await this.use((system) => system.windows()));
+    const windows = this.#judge(await this.use((system) => system.windows()));
+    const areas = JSON.stringify(hiddenAreas(windows));
+    if (areas !== this.#hidden?.areas)
+      this.#hidden = { areas, since: this.#hidden ? performance.now() : -Infinity };
+    return windows;
+  }
+
+  /** When `windows` last found protected windows showing in other places than before. */
+  get hiddenSince(): number {
+    return this.#hidden?.since ?? -Infinity;
   }
 
   async screen(known?: JudgedWindow[]): Promise<ScreenInfo> {

@@ -4,6 +4,9 @@ import { hiddenAreas, type JudgedWindow } from './protection.ts';
 import type { Rect } from './protocol.ts';
 import { around, centre, contains, overlap } from './rectangles.ts';
 
+const ANIMATION_MS = 500;
+const MOST_TRIES = 6;
+
 /** Takes one frame at a time into the same memory: a new buffer for each costs more than the capture. */
 export class Camera {
   readonly #control: Control;
@@ -27,10 +30,7 @@ export class Camera {
     const size = area.width * area.height * 4;
     if (this.#memory.length < size) this.#memory = Buffer.alloc(size);
     const pixels = this.#memory.subarray(0, size);
-    const before = known ?? (await this.#control.windows());
-    await this.#control.use((system) => system.capture(area, pixels));
-    // A window may open, close or move during the capture.
-    for (const hidden of this.#withLingering([before, await this.#control.windows()].flatMap(hiddenAreas))) {
+    for (const hidden of this.#withLingering(await this.#captureAtRest(area, pixels, known))) {
       const part = overlap(hidden, area);
       for (let row = 0; part && row < part.height; row++) {
         const start = ((part.y - area.y + row) * area.width + part.x - area.x) * 4;
@@ -38,6 +38,24 @@ export class Camera {
       }
     }
     return pixels;
+  }
+
+  /**
+   * A compositor goes on drawing a window while it fades or slides, away from where it is said to be. So the capture
+   * is made once protected windows have stood still. Gives the areas to hide: all of it, if they never do.
+   */
+  async #captureAtRest(area: Rect, pixels: Buffer, known?: JudgedWindow[]): Promise<Rect[]> {
+    const control = this.#control;
+    const waitMs = (): number => control.hiddenSince + ANIMATION_MS - performance.now();
+    if (!known) await control.windows();
+    for (let tries = 0; tries < MOST_TRIES; tries++) {
+      const since = control.hiddenSince;
+      while (since === control.hiddenSince && waitMs() > 0) await control.pause(waitMs());
+      await control.use((system) => system.capture(area, pixels));
+      const windows = await control.windows();
+      if (control.hiddenSince === since) return hiddenAreas(windows);
+    }
+    return [area];
   }
 
   #withLingering(areas: Rect[]): Rect[] {

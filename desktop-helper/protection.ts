@@ -23,10 +23,10 @@ export function protectionBy(rules: string[]): (windows: SystemWindow[]) => Judg
   const matchers = rules.map((rule) => matcher(rule.trim().toLowerCase()));
   return (windows) => {
     const listed = windows.filter(
-      (window) => window.sensitive || matchers.some((matches) => matches(window)),
+      (window) => window.sensitive || window.shell || matchers.some((matches) => matches(window)),
     );
     const isMenuOfListed = ({ popup, pid }: SystemWindow): boolean =>
-      popup && pid !== undefined && listed.some((window) => window.pid === pid);
+      popup && pid !== undefined && listed.some((window) => window.pid === pid && !window.shell);
     return windows.map((window) => ({
       ...window,
       protected: listed.includes(window) || isMenuOfListed(window),

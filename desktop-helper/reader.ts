@@ -17,6 +17,8 @@ const WALK_MS = 5000;
 const LONGEST_TEXT = 1000;
 const NO_TREE =
   'That window offers no accessibility tree. Use a screenshot. Chromium and Electron need --force-renderer-accessibility.';
+const NO_LIBRARY =
+  'Reading the screen needs the xa11y library. Use a screenshot, or install Homeport again with its optional packages.';
 const LAYOUT = new Set([
   'group',
   'unknown',
@@ -96,6 +98,8 @@ function times({ x, y, width, height }: Rect, scale: number): Rect {
 
 /** On a scaled display GTK counts in its own larger pixels. The sign is content that fills the window once scaled. */
 async function scaleOf(window: Element, bounds: Rect): Promise<number> {
+  // UI Automation gives physical pixels.
+  if (process.platform === 'win32') return 1;
   const parts = (await window.children()).flatMap((child) => (child.visible && child.bounds) || []);
   const content = around(parts);
   const fills = (scale: number): boolean => {
@@ -151,6 +155,8 @@ export function serveReader(): void {
       const known = found.get(question.locate);
       return { done: true, aim: known && (await locate(known, question.view)) };
     }
+    if (!(await import('@crowecawcaw/xa11y').catch(() => undefined)))
+      return { done: true, problem: NO_LIBRARY };
     found.clear();
     deadline = performance.now() + WALK_MS;
     const { pid, title, bounds } = question.read;

@@ -17,12 +17,14 @@ import { capture, monitors, pointer } from './screen.ts';
 import { idleMs, sessionObstacle } from './session.ts';
 import { WatcherThread } from './watcher.ts';
 import { Win32 } from './win32.ts';
-import { elevatedObstacle, listWindows, windowAt } from './window-list.ts';
+import { elevatedObstacle, listWindows, wheelReaches, windowAt } from './window-list.ts';
 
 const SM_SWAPBUTTON = 23;
 const VIRTUAL_SCREEN = { x: 76, y: 77, width: 78, height: 79 };
 const WHEEL_DELTA = 120;
 const UNASSIGNED_KEY = 0xe8;
+/** Shift, Ctrl and Alt on either side, and both Windows keys. */
+const EITHER_MODIFIERS = [0x10, 0x11, 0x12, 0x5b, 0x5c];
 const LANDING_MS = 200;
 
 class WindowsBackEnd implements BackEnd {
@@ -81,6 +83,10 @@ class WindowsBackEnd implements BackEnd {
     }
   }
 
+  async modifierHeld(): Promise<boolean> {
+    return EITHER_MODIFIERS.some((key) => this.#win.GetAsyncKeyState(key) < 0);
+  }
+
   showBorder(shown: Monitor[]): Promise<void> {
     return this.#watching().showBorder(shown.map(({ bounds }) => bounds));
   }
@@ -130,7 +136,12 @@ class WindowsBackEnd implements BackEnd {
     await this.#send([mouseEvent(down ? flags.down : flags.up)], () => down || this.#held.delete(flags.up));
   }
 
-  scroll(dx: number, dy: number): Promise<void> {
+  async scroll(dx: number, dy: number): Promise<void> {
+    if (!wheelReaches(this.#win, pointer(this.#win)))
+      throw new DesktopError(
+        'refused',
+        'On this PC only the active window scrolls. Click that window first.',
+      );
     // One event a notch, as from a real wheel, whose positive direction is up.
     const notches = (wheel: number, count: number): Buffer[] =>
       Array.from({ length: Math.abs(count) }, () =>

@@ -98,6 +98,7 @@ export class Win32 {
   readonly SetThreadDpiAwarenessContext = this.#user('intptr SetThreadDpiAwarenessContext(intptr)');
   readonly SetWindowPos = this.#user('int SetWindowPos(intptr, intptr, int, int, int, int, uint)');
   readonly SetWindowsHookExW = this.#user('intptr SetWindowsHookExW(int, void *, intptr, uint)');
+  readonly SystemParametersInfoW = this.#user('int SystemParametersInfoW(uint, uint, void *, uint)');
   readonly UnhookWindowsHookEx = this.#user('int UnhookWindowsHookEx(intptr)');
   readonly VkKeyScanExW = this.#user('int16 VkKeyScanExW(uint16, intptr)');
   // A POINT passed by value fills one 64-bit register.

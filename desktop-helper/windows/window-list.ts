@@ -14,15 +14,22 @@ const OVERLAY_STYLES = 0x8 | 0x20 | 0x80000;
 const CORNER = 8;
 const DWMWA_EXTENDED_FRAME_BOUNDS = 9;
 const DWMWA_CLOAKED = 14;
+const SPI_GETMOUSEWHEELROUTING = 0x201c;
+const WHEEL_UNDER_POINTER = 2;
 /** The id of the Run dialog's command box. Its title depends on the language, and its program is Explorer. */
 const RUN_BOX = 12298;
 /** Menus and drop-down lists, which have no owner. */
 const POPUP_CLASSES = ['#32768', 'ComboLBox', 'Auto-Suggest Dropdown'];
-/** The credential prompt, which any program can host, and the shell's live previews of other windows. */
-const SENSITIVE_CLASSES = [
-  'Credential Dialog Xaml Host',
+/** The credential prompt, which any program can host. */
+const CREDENTIAL_CLASS = 'Credential Dialog Xaml Host';
+const APP_CLASS = 'Windows.UI.Core.CoreWindow';
+/** Explorer's switchers and live previews, and the layer behind Peek, which shows even a minimised window. */
+const SHELL_CLASSES = [
+  APP_CLASS,
+  'LivePreview',
   'MultitaskingViewFrame',
   'TaskListThumbnailWnd',
+  'TaskSwitcherWnd',
   'XamlExplorerHostIslandWindow',
 ];
 
@@ -59,11 +66,11 @@ function boundsOf(win: Win32, window: number): Rect {
 function solidPart(win: Win32, window: number, { x, y, width, height }: Rect): Rect | undefined {
   // A window can ask to be left out of captures, which then show what it covers.
   const affinity = Buffer.alloc(4);
-  win.GetWindowDisplayAffinity(window, affinity);
   const ordinary =
     (win.GetWindowLongW(window, GWL_STYLE) & WS_CAPTION) === WS_CAPTION &&
     (win.GetWindowLongW(window, GWL_EXSTYLE) & OVERLAY_STYLES) === 0 &&
     win.GetWindowRgnBox(window, Buffer.alloc(16)) === 0 &&
+    win.GetWindowDisplayAffinity(window, affinity) !== 0 &&
     affinity.readUInt32LE() === 0;
   if (!ordinary || Math.min(width, height) <= 2 * CORNER) return undefined;
   return { x: x + CORNER, y: y + CORNER, width: width - 2 * CORNER, height: height - 2 * CORNER };
@@ -91,23 +98,33 @@ export function listWindows(win: Win32): SystemWindow[] {
     const className = textFrom((out, units) => win.GetClassNameW(id, out, units));
     const { name, elevated } = program(pid);
     // A Store app's frame belongs to a host, and only the inside to the app.
-    const inside = win.FindWindowExW(id, 0, 'Windows.UI.Core.CoreWindow', null);
+    const inside = win.FindWindowExW(id, 0, APP_CLASS, null);
     const programs = [inside ? program(processIdOf(win, inside)).name : '', name, className].filter(Boolean);
     const minor = title === '' || (win.GetWindowLongW(id, GWL_EXSTYLE) & WS_EX_TOOLWINDOW) !== 0;
+    const shell = name.toLowerCase() === 'explorer' && SHELL_CLASSES.includes(className);
     const popup =
-      !active && (POPUP_CLASSES.includes(className) || (minor && win.GetWindow(id, GW_OWNER) !== 0));
+      !active &&
+      !shell &&
+      (POPUP_CLASSES.includes(className) || (minor && win.GetWindow(id, GW_OWNER) !== 0));
     const solid = unseen.includes(id) || others.includes(id) ? undefined : solidPart(win, id, bounds);
     const sensitive =
       name === '' ||
-      SENSITIVE_CLASSES.includes(className) ||
+      className === CREDENTIAL_CLASS ||
       (className === '#32770' && win.GetDlgItem(id, RUN_BOX) !== 0);
-    return [{ id, title, programs, pid, bounds, active, popup, solid, sensitive, elevated }];
+    return [{ id, title, programs, pid, bounds, active, popup, solid, sensitive, shell, elevated }];
   });
 }
 
 export function windowAt(win: Win32, { x, y }: Point): number | undefined {
   const window = win.WindowFromPoint((BigInt(y) << 32n) | BigInt(x >>> 0));
   return (window && win.GetAncestor(window, GA_ROOT)) || undefined;
+}
+
+/** With "Scroll inactive windows" off, the wheel turns in the window that has the focus, which may be protected. */
+export function wheelReaches(win: Win32, point: Point): boolean {
+  const routing = Buffer.alloc(4);
+  win.SystemParametersInfoW(SPI_GETMOUSEWHEELROUTING, 0, routing, 0);
+  return routing.readUInt32LE() === WHEEL_UNDER_POINTER || windowAt(win, point) === win.GetForegroundWindow();
 }
 
 /** While one has the focus, Windows drops our input and hides the owner's from the hooks. */

@@ -15,7 +15,6 @@ import { WindowList } from './window-list.ts';
 const BUTTONS = { left: 1, middle: 2, right: 3 };
 const WHEEL = { up: 4, down: 5, left: 6, right: 7 };
 const THAW_MS = 3000;
-const ALREADY_GRABBED = 1;
 
 export async function openBackEnd(): Promise<BackEnd> {
   const x = await connect();
@@ -28,8 +27,6 @@ export async function openBackEnd(): Promise<BackEnd> {
   const keyboard = new Keyboard(x, await x.extension('xkb'), injector, caughtUp);
   const isLocked = sessionLock();
   const held = new Set<number>();
-  const unmapped = client.AllocID();
-  client.CreateWindow(unmapped, root, 0, 0, 1, 1, 0, 0, 0, 0, {});
   let border: Border | undefined;
   let buttonMap: number[] = [];
 
@@ -70,13 +67,11 @@ export async function openBackEnd(): Promise<BackEnd> {
       .then((xinerama) => ask<Rect[]>((reply) => xinerama.QueryScreens(reply)));
     const screens = await query.catch((): Rect[] => []);
     // The server lists the primary monitor first.
-    return (screens.length > 0 ? screens : [await list.geometry(root)]).map(
-      ({ x, y, width, height }, at) => ({
-        name: `Monitor ${at + 1}`,
-        primary: at === 0,
-        bounds: { x, y, width, height },
-      }),
-    );
+    return (screens.length > 0 ? screens : [await x.geometry(root)]).map(({ x, y, width, height }, at) => ({
+      name: `Monitor ${at + 1}`,
+      primary: at === 0,
+      bounds: { x, y, width, height },
+    }));
   }
 
   return {
@@ -94,12 +89,8 @@ export async function openBackEnd(): Promise<BackEnd> {
       const saver = await x.extension('screen-saver').catch(() => undefined);
       return saver && (await ask<{ idle: number }>((reply) => saver.QueryInfo(root, reply))).idle;
     },
-    async windowAt(at) {
-      const { child } = await ask<{ child: number }>((reply) =>
-        client.TranslateCoordinates(root, root, at.x, at.y, reply),
-      );
-      return child || undefined;
-    },
+    windowAt: (point) => list.at(point),
+    modifierHeld: () => keyboard.modifierHeld(),
     async watch(watcher) {
       buttonMap = await ask((reply) => client.GetPointerMapping(reply));
       // No program sees the release of a key that is up. It also makes the server show XTEST's own keymap.
@@ -150,9 +141,7 @@ export async function openBackEnd(): Promise<BackEnd> {
         await client.flush();
       }
     },
-    // A grab for an unmapped window always fails, so the focus is not disturbed, but another's grab is named first.
-    keyboardGrabbed: async () =>
-      (await ask<number>((reply) => client.GrabKeyboard(unmapped, 0, 0, 1, 1, reply))) === ALREADY_GRABBED,
+    keyboardGrabbed: () => x.keyboardGrabbed(),
     move: (to) => injector.send([{ type: 'move', to }]),
     async button(button, down) {
       const code = physical(BUTTONS[button]);

@@ -1,11 +1,13 @@
 // The connection to the X server, with promises in place of callbacks.
 import { existsSync } from 'node:fs';
-import type { Client, Display, Extensions, Reply } from 'x11';
+import type { Client, Display, Extensions, Geometry, Reply } from 'x11';
 import { DesktopError } from '../back-end.ts';
+import type { Rect } from '../protocol.ts';
 
 const WAYLAND =
   "Desktop control does not work on Wayland, where the owner's input cannot be watched. Log in to an X11 session.";
 const PROPERTY_WORDS = 1024;
+const ALREADY_GRABBED = 1;
 
 export const unavailable = (message: string): DesktopError => new DesktopError('unavailable', message);
 
@@ -23,11 +25,14 @@ export class Connection {
   readonly client: Client;
   readonly root: number;
   readonly keycodes: { first: number; count: number };
+  readonly #unmapped: number;
   readonly #atoms = new Map<string, Promise<number>>();
 
   constructor(display: Display, root: number) {
     this.client = display.client;
     this.root = root;
+    this.#unmapped = this.client.AllocID();
+    this.client.CreateWindow(this.#unmapped, root, 0, 0, 1, 1, 0, 0, 0, 0, {});
     this.keycodes = { first: display.min_keycode, count: display.max_keycode - display.min_keycode + 1 };
   }
 
@@ -41,6 +46,21 @@ export class Connection {
     const atom = this.#atoms.get(name) ?? ask<number>((reply) => this.client.InternAtom(false, name, reply));
     this.#atoms.set(name, atom);
     return atom;
+  }
+
+  async geometry(id: number): Promise<Rect & { depth: number }> {
+    const { xPos, yPos, width, height, borderWidth, depth } = await ask<Geometry>((reply) =>
+      this.client.GetGeometry(id, reply),
+    );
+    return { x: xPos, y: yPos, width: width + 2 * borderWidth, height: height + 2 * borderWidth, depth };
+  }
+
+  /** A grab for an unmapped window always fails, so the focus is not disturbed, but another's grab is named first. */
+  async keyboardGrabbed(): Promise<boolean> {
+    return (
+      (await ask<number>((reply) => this.client.GrabKeyboard(this.#unmapped, 0, 0, 1, 1, reply))) ===
+      ALREADY_GRABBED
+    );
   }
 
   /** Empty where the window does not have it. */

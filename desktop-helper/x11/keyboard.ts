@@ -47,6 +47,13 @@ export class Keyboard {
     this.#caughtUp = caughtUp;
   }
 
+  async modifierHeld(): Promise<boolean> {
+    const state = await ask<{ baseMods: number; latchedMods: number }>((reply) =>
+      this.#xkb.GetState(CORE_KEYBOARD, reply),
+    );
+    return (state.baseMods | state.latchedMods) !== 0;
+  }
+
   async prepare(characters: string[]): Promise<number> {
     if (this.#hasMore) await this.#waitForProgram();
     this.#locks = await ask((reply) => this.#xkb.GetState(CORE_KEYBOARD, reply));

@@ -1,18 +1,18 @@
 // The windows on show, from the server's own tree, since the window manager's list lags and omits popups.
 import { readFileSync } from 'node:fs';
-import type { Extensions, Geometry } from 'x11';
+import type { Extensions } from 'x11';
 import type { SystemWindow } from '../back-end.ts';
-import type { Rect } from '../protocol.ts';
+import type { Point, Rect } from '../protocol.ts';
 import { overlap } from '../rectangles.ts';
 import { ask, type Connection } from './connection.ts';
 import { isLocker } from './screen-lock.ts';
+import { withShell, type X11Window } from './shell.ts';
+import { solidPart } from './solid-part.ts';
 
 const VIEWABLE = 2;
 const INPUT_OUTPUT = 1;
 const POINTER_ROOT = 1;
 const BY_PID = 2;
-const WITH_ALPHA = 32;
-const OPAQUE = 0xffff_ffff;
 const FRAME_DEPTH = 3;
 /** BadWindow and BadDrawable. */
 const GONE: unknown[] = [3, 9];
@@ -45,30 +45,42 @@ export class WindowList {
 
   async list(leftOut: number[]): Promise<SystemWindow[]> {
     const { root } = this.#x;
-    const [{ children }, focus, screen] = await Promise.all([
+    const [{ children }, focus, { width, height }, [manager]] = await Promise.all([
       this.#tree(root),
       this.#focus(),
-      this.geometry(root),
+      this.#x.geometry(root),
+      this.#x.numbers(root, '_NET_SUPPORTING_WM_CHECK'),
     ]);
+    const screen = { x: 0, y: 0, width, height };
     for (const frame of this.#clients.keys()) if (!children.includes(frame)) this.#clients.delete(frame);
     const tops = children.filter((id) => !leftOut.includes(id)).toReversed();
-    const [focused, ...windows] = await Promise.all([
+    const [focused, managerPid, ...found] = await Promise.all([
       this.#topOf(focus, children),
+      manager && this.#pidOf(manager).catch(() => undefined),
       ...tops.map((id) => this.#describe(id, screen).catch(ifGone)),
     ]);
-    return windows.flatMap((window) => (window ? { ...window, active: window.id === focused } : []));
+    const windows = found.flatMap((window) => (window ? { ...window, active: window.id === focused } : []));
+    return withShell(this.#x, windows, managerPid, screen);
+  }
+
+  async at({ x, y }: Point): Promise<number | undefined> {
+    const { client, root } = this.#x;
+    const { child } = await ask<{ child: number }>((reply) =>
+      client.TranslateCoordinates(root, root, x, y, reply),
+    );
+    return child || undefined;
+  }
+
+  async #pidOf(client: number): Promise<number | undefined> {
+    const owners = await ask<{ value: number[] }[]>((reply) =>
+      this.#res.QueryClientIds([{ client, mask: BY_PID }], reply),
+    );
+    return owners[0]?.value[0];
   }
 
   async focusedClient(): Promise<number | undefined> {
     const top = await this.#topOf(await this.#focus());
     return top && this.#clientOf(top).catch(ifGone);
-  }
-
-  async geometry(id: number): Promise<Rect & { depth: number }> {
-    const { xPos, yPos, width, height, borderWidth, depth } = await ask<Geometry>((reply) =>
-      this.#x.client.GetGeometry(id, reply),
-    );
-    return { x: xPos, y: yPos, width: width + 2 * borderWidth, height: height + 2 * borderWidth, depth };
   }
 
   #tree(id: number): Promise<{ parent: number; children: number[] }> {
@@ -105,9 +117,8 @@ export class WindowList {
     }
     let level = [top];
     for (let depth = 0; depth < FRAME_DEPTH && level.length > 0; depth++) {
-      // WM_STATE marks a managed window, but may be set only after the frame is shown.
-      const marks = level.map((id) => this.#x.property(id, depth ? 'WM_CLASS' : 'WM_STATE').catch(ifGone));
-      const client = level[(await Promise.all(marks)).findLastIndex((mark) => mark?.length)];
+      const marks = await Promise.all(level.map((id) => this.#isClient(id, depth > 0).catch(ifGone)));
+      const client = level[marks.lastIndexOf(true)];
       if (client) return this.#clients.set(top, client).get(top);
       const trees = await Promise.all(level.map((id) => this.#tree(id).catch(ifGone)));
       level = trees.flatMap((tree) => tree?.children ?? []);
@@ -115,9 +126,17 @@ export class WindowList {
     return undefined;
   }
 
-  async #describe(id: number, screen: Rect): Promise<Omit<SystemWindow, 'active'> | undefined> {
+  /** WM_STATE marks a managed window, but may be set only after its frame is shown. Some have no WM_CLASS. */
+  async #isClient(id: number, isFramed: boolean): Promise<boolean> {
+    const names = isFramed ? ['WM_STATE', 'WM_CLASS'] : ['WM_STATE'];
+    return (await Promise.all(names.map((name) => this.#x.property(id, name)))).some(
+      ({ length }) => length > 0,
+    );
+  }
+
+  async #describe(id: number, screen: Rect): Promise<Omit<X11Window, 'active'> | undefined> {
     const examine = (): Promise<[Rect & { depth: number }, number | undefined]> =>
-      Promise.all([this.geometry(id), this.#clientOf(id)]);
+      Promise.all([this.#x.geometry(id), this.#clientOf(id)]);
     // Most of the root's children are never shown, so only one that was is examined in the same round trip.
     const [{ mapState, klass, overrideRedirect }, early] = await Promise.all([
       this.#attributes(id),
@@ -130,58 +149,26 @@ export class WindowList {
     const [{ depth, ...bounds }, managed] = early ?? (await examine());
     if (!overlap(bounds, screen)) return undefined;
     const client = managed ?? id;
-    const [names, title, oldTitle, owners, solid] = await Promise.all([
+    const [names, title, oldTitle, types, pid, solid] = await Promise.all([
       this.#x.property(client, 'WM_CLASS'),
       this.#x.property(client, '_NET_WM_NAME'),
       this.#x.property(client, 'WM_NAME'),
-      ask<{ value: number[] }[]>((reply) => this.#res.QueryClientIds([{ client, mask: BY_PID }], reply)),
-      this.#solidPart(id, client, depth === WITH_ALPHA ? undefined : bounds),
+      this.#x.numbers(client, '_NET_WM_WINDOW_TYPE'),
+      this.#pidOf(client),
+      solidPart(this.#x, this.#shape, id, client, { ...bounds, depth }),
     ]);
-    const pid = owners[0]?.value[0];
     const programs = [...names.toString().split('\0').toReversed(), processName(pid)].filter(Boolean);
     return {
       id,
       title: title.length > 0 ? title.toString() : oldTitle.toString('latin1'),
       programs,
-      // The window manager's own menus name every window, and start programs.
-      sensitive: isLocker(programs) || (!managed && !overrideRedirect && (await this.#isMenu(id))),
+      sensitive: isLocker(programs),
+      managed: !!managed,
+      types,
       pid,
       bounds,
       solid,
       popup: !managed && !!overrideRedirect,
     };
-  }
-
-  async #isMenu(id: number): Promise<boolean> {
-    const types = await this.#x.numbers(id, '_NET_WM_WINDOW_TYPE');
-    return types.includes(await this.#x.atom('_NET_WM_WINDOW_TYPE_POPUP_MENU'));
-  }
-
-  /** `frame` is given if the frame itself has no alpha channel. */
-  async #solidPart(top: number, client: number, frame: Rect | undefined): Promise<Rect | undefined> {
-    const x = this.#x;
-    const isShaped = async (id: number): Promise<boolean> =>
-      (await ask<{ boundingShaped: boolean }>((reply) => this.#shape.QueryExtents(id, reply))).boundingShaped;
-    const [{ width, height, depth }, { destX, destY }, region, shapedFrame, shaped, ...opacities] =
-      await Promise.all([
-        this.geometry(client),
-        ask<{ destX: number; destY: number }>((reply) =>
-          x.client.TranslateCoordinates(client, x.root, 0, 0, reply),
-        ),
-        x.numbers(client, '_NET_WM_OPAQUE_REGION'),
-        isShaped(top),
-        isShaped(client),
-        x.numbers(top, '_NET_WM_WINDOW_OPACITY'),
-        x.numbers(client, '_NET_WM_WINDOW_OPACITY'),
-      ]);
-    if (shaped || opacities.flat().some((opacity) => opacity !== OPAQUE)) return undefined;
-    const inside = { x: destX, y: destY, width, height };
-    if (depth !== WITH_ALPHA) return frame && !shapedFrame ? frame : inside;
-    const parts = Array.from({ length: region.length >> 2 }, (_, at) => {
-      const [left = 0, upper = 0, wide = 0, high = 0] = region.slice(at * 4);
-      return { x: destX + left, y: destY + upper, width: wide, height: high };
-    });
-    const [largest] = parts.toSorted((a, b) => b.width * b.height - a.width * a.height);
-    return largest && overlap(largest, inside);
   }
 }

@@ -50,7 +50,10 @@ declare module 'x11' {
       XISelectEvents(window: number, masks: { deviceId: number; mask: number[] }): void;
     };
     xkb: {
-      GetState(device: number, reply: Reply<{ lockedMods: number; lockedGroup: number }>): void;
+      GetState(
+        device: number,
+        reply: Reply<Record<'baseMods' | 'latchedMods' | 'lockedMods' | 'lockedGroup', number>>,
+      ): void;
       LatchLockState(
         device: number,
         affected: number,

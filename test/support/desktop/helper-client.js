@@ -1,12 +1,31 @@
 // Speaks to a desktop helper as the gateway does.
+import { cpSync, mkdirSync, mkdtempSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { DEFAULT_PROTECTED_WINDOWS, HEARTBEAT_MS, HELPER_FILE } from '../../../desktop-helper/protocol.ts';
 import { spawnChild, stopChild } from '../homeport.js';
 
 const HELPER = fileURLToPath(new URL(`../../../dist/${HELPER_FILE}`, import.meta.url));
 
-export const spawnHelper = (env) =>
-  spawnChild(process.execPath, [HELPER], { env, stdio: ['ignore', 'inherit', 'inherit', 'ipc'] });
+/** `preload` is the source of a module that runs first. */
+export const spawnHelper = (env, { file = HELPER, preload = '' } = {}) =>
+  spawnChild(process.execPath, ['--import', `data:text/javascript,${encodeURIComponent(preload)}`, file], {
+    env,
+    stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
+  });
+
+/** The helper's file in a copy of the built program, beside only these packages. */
+export function helperWithOnly(...packages) {
+  const folder = mkdtempSync(join(tmpdir(), 'bare-'));
+  const checkout = dirname(dirname(HELPER));
+  for (const name of ['dist', 'package.json'])
+    cpSync(join(checkout, name), join(folder, name), { recursive: true });
+  mkdirSync(join(folder, 'node_modules'));
+  for (const name of packages)
+    symlinkSync(join(checkout, 'node_modules', name), join(folder, 'node_modules', name));
+  return join(folder, 'dist', HELPER_FILE);
+}
 
 export class HelperClient {
   /** Why control ended, each time that it did by itself. */

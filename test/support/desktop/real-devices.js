@@ -2,7 +2,7 @@
 import koffi from 'koffi';
 
 const [MOUSE, KEYBOARD] = [6, 7];
-export const KEYCODES = { shift: 50, capsLock: 66 };
+export const KEYCODES = { ctrl: 37, alt: 64, shift: 50, f12: 96, capsLock: 66 };
 
 export function realDevices(display) {
   const [xlib, xi, xtst] = ['libX11.so.6', 'libXi.so.6', 'libXtst.so.6'].map((name) => koffi.load(name));
@@ -24,6 +24,10 @@ export function realDevices(display) {
     },
     pressKey(keycode = KEYCODES.shift) {
       for (const down of [1, 0]) key(connection, keyboard, keycode, down, null, 0, 0);
+      sync(connection, 0);
+    },
+    hold(keycode, isDown) {
+      key(connection, keyboard, keycode, Number(isDown), null, 0, 0);
       sync(connection, 0);
     },
     /** The core protocol's mask of modifiers and buttons: Caps Lock is 2, the left button 256. */

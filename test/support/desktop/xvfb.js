@@ -14,6 +14,7 @@ import { realDevices } from './real-devices.js';
 const PACKAGES = {
   Xvfb: ['xvfb'],
   openbox: ['openbox', 'fonts-dejavu-core'],
+  xfwm4: ['xfwm4'],
   'dbus-daemon': ['dbus'],
   zenity: ['zenity', 'at-spi2-core'],
   xterm: ['xterm'],
@@ -35,7 +36,7 @@ export class XvfbDesktop {
   #children = [];
   #browser;
 
-  async start({ width = 1920, height = 1080 } = {}) {
+  async start({ width = 1920, height = 1080, manager = ['openbox'] } = {}) {
     installDesktopPrograms();
     const home = mkdtempSync(join(tmpdir(), 'desk-'));
     /** What a program needs to join this desktop. */
@@ -48,8 +49,10 @@ export class XvfbDesktop {
     this.#export('DISPLAY', `:${await firstLine(this.server.stdout)}`);
     const bus = ['--session', '--nofork', '--print-address', `--address=unix:path=${home}/bus`];
     this.#export('DBUS_SESSION_BUS_ADDRESS', await firstLine(this.spawn('dbus-daemon', bus).stdout));
-    this.windowManager = this.spawn('openbox', []);
-    await until(async () => (await this.run('xprop', '-root', '_NET_CLIENT_LIST')).includes('WINDOW'));
+    this.windowManager = this.spawn(manager[0], manager.slice(1));
+    // Each sets its own last as it starts.
+    const sign = manager[0] === 'openbox' ? '_NET_CLIENT_LIST' : '_NET_WORKAREA';
+    await until(async () => (await this.run('xprop', '-root', sign)).startsWith(`${sign}(`));
     this.owner = realDevices(this.env.DISPLAY);
     return this;
   }

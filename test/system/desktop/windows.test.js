@@ -124,6 +124,29 @@ describe('on Windows', () => {
     await eventually(border).toBe(0);
   });
 
+  it('does not start while a modifier is held', async () => {
+    await helper.ask('stop');
+    await desktop.ask('user', 'keybd_event', 0xa3, 0, 1, 0);
+    await expect(helper.start()).rejects.toThrow('held down');
+    await desktop.ask('user', 'keybd_event', 0xa3, 0, 3, 0);
+    await helper.start();
+  });
+
+  it('gives no click to a protected window that a dialog has disabled', async () => {
+    await cover({ x: 100, y: 200, width: 200, height: 200 });
+    const { id } = await helper.window('Cover');
+    await helper.start(['title:Cover']);
+    await desktop.ask('user', 'EnableWindow', id, 0);
+    await expect(helper.click({ x: 200, y: 300 })).rejects.toThrow('protected');
+  });
+
+  it('turns the wheel only over the active window, where Windows would send it there anyway', async () => {
+    await cover({ x: 100, y: 200, width: 200, height: 200 });
+    await expect(helper.act('scroll', { at: { x: 500, y: 300 }, dx: 0, dy: 1 })).rejects.toThrow(
+      'only the active',
+    );
+  });
+
   it('blacks out a protected window only where another does not cover it', async () => {
     await helper.start([`title:${pad.title}`]);
     await cover({ x: 100, y: 200, width: 200, height: 200 });
@@ -192,4 +215,13 @@ it('lets a chat see and type through MCP, until the owner takes over', async () 
 
   desktop.x.owner.pressKey();
   await eventually(async () => (await call('get_screen_info')).text).toContain('took over');
+  expect(await wine.json('presence')).toMatchObject({ atPc: true });
+  await wine.json('config', 'set', 'limits.presenceSeconds', '3');
+  await eventually(() => wine.json('presence')).toMatchObject({ atPc: false });
+  await eventually(() => {
+    desktop.x.owner.pressKey();
+    return wine.json('presence');
+  }).toMatchObject({ atPc: true });
+  desktop.setSession({ flags: 0 });
+  expect(await wine.json('presence')).toMatchObject({ atPc: false, because: 'The screen is locked.' });
 });
