@@ -3,6 +3,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, wr
 import { dirname, resolve } from 'node:path';
 import { build, transform } from 'esbuild';
 import { cardBuilds } from './cards.js';
+import { consoleAppBuild } from './console-app.js';
 import { thirdPartyNotices } from './notices.js';
 import { safeShellBuild } from './safe-shell.js';
 
@@ -46,6 +47,7 @@ const sessionIndex = { entryPoints: { 'session-index': 'connector/tools/agents/i
 const builds = await Promise.all([
   ...[{}, safeShellBuild, sessionIndex, desktopHelper].map((own) => build({ ...gateway, ...own })),
   ...cardBuilds(),
+  consoleAppBuild(),
 ]);
 const outputFiles = builds.flatMap((built) => built.outputFiles);
 const metafile = { outputs: Object.assign({}, ...builds.map((built) => built.metafile.outputs)) };
@@ -57,8 +59,10 @@ for (const [path, contents] of files) {
   mkdirSync(dirname(path), { recursive: true });
   if (!existsSync(path) || !contents.equals(readFileSync(path))) writeFileSync(path, contents);
 }
-for (const entry of readdirSync('dist', { withFileTypes: true })) {
-  const path = resolve('dist', entry.name);
-  if (entry.isFile() && !files.has(path)) rmSync(path);
+for (const folder of ['dist', 'dist/console']) {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const path = resolve(folder, entry.name);
+    if (entry.isFile() && !files.has(path)) rmSync(path);
+  }
 }
 chmodSync('dist/homeport.js', 0o755);

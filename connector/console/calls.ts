@@ -6,7 +6,7 @@ import type { Whereabouts } from '../owner/presence.ts';
 import type * as View from '../owner/views.ts';
 import type { PcHistory } from '../tools/dashboard/readings.ts';
 
-interface Call<Args, Data> {
+export interface Call<Args, Data> {
   args: Args;
   data: Data;
 }

@@ -1,0 +1,48 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { Icon } from '../parts/icon.tsx';
+
+interface HeadProps {
+  title: string;
+  subtitle?: ComponentChildren;
+  /** The place that the back arrow leads to. */
+  back?: string | undefined;
+  actions?: ComponentChildren;
+}
+
+export function ScreenHead({ title, subtitle, back, actions }: HeadProps): VNode {
+  const heading = useRef<HTMLHeadingElement>(null);
+  // So that a screen reader announces the new screen, and the keyboard goes on from its top.
+  useLayoutEffect(() => heading.current?.focus({ preventScroll: true }), []);
+  return (
+    <header>
+      {back && (
+        <a class="button round accent back" href={`#${back}`} aria-label="Back">
+          <Icon name="back" />
+        </a>
+      )}
+      <div>
+        <h1 ref={heading} tabIndex={-1}>
+          {title}
+        </h1>
+        {subtitle && <p>{subtitle}</p>}
+      </div>
+      {actions}
+    </header>
+  );
+}
+
+export function Screen({
+  wide,
+  children,
+  ...head
+}: HeadProps & { wide?: boolean; children: ComponentChildren }): VNode {
+  return (
+    <div class={`screen ${head.back ? 'inner' : ''} ${wide ? 'wide' : ''}`}>
+      <ScreenHead {...head} />
+      <div class="screen-body" tabIndex={0} role="region" aria-label={head.title}>
+        {children}
+      </div>
+    </div>
+  );
+}
