@@ -35,6 +35,9 @@ import { digestTool } from './tools/digest/tools.ts';
 import { diagnoseLog } from './tools/files/diagnosis/tool.ts';
 import { fileTools } from './tools/files/tools.ts';
 import { gitTools } from './tools/git/tools.ts';
+import { LiveView } from './tools/live/live-view.ts';
+import { VideoSocket } from './tools/live/socket.ts';
+import { liveTools } from './tools/live/tools.ts';
 import { Machine } from './tools/machine/machine.ts';
 import { machineTools } from './tools/machine/tools.ts';
 import type { Running } from './tools/manage/gateway-tools.ts';
@@ -60,6 +63,7 @@ export interface Parts extends PipelineParts {
   liveness: Liveness;
   tunnel: Tunnel;
   probe: Probe;
+  videoSocket: VideoSocket;
   pipeline: Pipeline;
   close(): void;
 }
@@ -110,6 +114,8 @@ export function buildParts(account: Account, running?: Running): Parts {
     async (id) => (await sessions.tryFind(id, parts.guard))?.turn.state === 'running',
   );
   parts.changes.whileWatched(() => liveness.follow(() => parts.changes.note('sessions')));
+  const live = new LiveView({ ...parts, running });
+  const videoSocket = new VideoSocket({ live, tally: parts.tally });
   // The order here is the order of tools/list.
   const tools = [
     ...machineTools({ machine, settings }),
@@ -124,7 +130,8 @@ export function buildParts(account: Account, running?: Running): Parts {
     notifyUserTool(notifications),
     ...readingTools({ ...account, sessions, liveness }),
     ...controlTools(account, machine),
-    ...desktopTools({ lease, presence, gatewayRuns: running !== undefined }),
+    ...desktopTools({ lease, presence, live, gatewayRuns: running !== undefined }),
+    ...liveTools({ live, lease, facts }),
     ...manageTools({
       ...parts,
       lease,
@@ -144,12 +151,14 @@ export function buildParts(account: Account, running?: Running): Parts {
     courier: new Courier({ ...parts, presence }),
     sessions,
     liveness,
+    videoSocket,
     pipeline,
     close() {
       history.close();
       liveness.close();
       sessions.close();
       safeShell.close();
+      void videoSocket.close();
       parts.connectors.close();
       ledger.flush();
       audit.close();

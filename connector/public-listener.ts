@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, IncomingMessage, ServerResponse, type Server, type ServerOptions } from 'node:http';
+import type { Duplex } from 'node:stream';
 import express, { type ErrorRequestHandler, type RequestHandler } from 'express';
 import helmet from 'helmet';
 import { errorCode, Refusal } from '../policy/refusal.ts';
@@ -11,6 +12,7 @@ import { LOOPBACK_HOSTS, originOf } from './oauth/origin.ts';
 import { STYLE_SOURCE } from './oauth/page-style.ts';
 import { oauthRoutes } from './oauth/routes.ts';
 import type { Parts } from './parts.ts';
+import { wantsVideoSocket } from './tools/live/socket.ts';
 import { Turnstile } from './turnstile.ts';
 
 const refuse = (response: express.Response, status: number, message: string, code = -32_000): void => {
@@ -20,17 +22,25 @@ const refuse = (response: express.Response, status: number, message: string, cod
 const tokenOf = (request: IncomingMessage): string | undefined =>
   /^bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
 
+/** A tunnel puts the sender's address last. Where it can be forged, it wins only a place in the queue. */
+const laneOf = (request: IncomingMessage): string =>
+  String(request.headers['x-forwarded-for'] ?? '').split(',').at(-1) ?? '';
+
+const isLoopback = (host: string): boolean => LOOPBACK_HOSTS.includes(host.replace(/:\d+$/, ''));
+
+function hasOurHost(request: IncomingMessage, publicUrl: string | undefined): boolean {
+  const host = request.headers.host?.toLowerCase() ?? '';
+  return isLoopback(host) || `https://${host.replace(/:443$/, '')}` === publicUrl;
+}
+
 /** Makes everyone but a signed-in connector wait their turn, so that a flood cannot take the gateway's time. */
-function paceStrangers({ settings, tally }: Parts, tokens: AccessTokens): RequestHandler {
-  const turnstile = new Turnstile();
+function paceStrangers({ settings, tally }: Parts, tokens: AccessTokens, turnstile: Turnstile): RequestHandler {
   return (request, response, next) => {
     if (tokens.isFamiliar(tokenOf(request) ?? '')) return next();
     const { 'content-length': length, 'transfer-encoding': chunked } = request.headers;
     // To keep a connection, Node reads all of a refused body.
     if (chunked || Number(length) > settings.current.limits.requestBytes) response.set('Connection', 'close');
-    // A tunnel puts the sender's address last. Where it can be forged, it wins only a place in the queue.
-    const lane = request.get('x-forwarded-for')?.split(',').at(-1) ?? '';
-    return turnstile.enter(lane).then((admitted) => {
+    return turnstile.enter(laneOf(request)).then((admitted) => {
       if (admitted) return next();
       tally.count('turned away in a flood');
       return refuse(response.set({ 'Retry-After': '10', Connection: 'close' }), 429, 'Too many requests.');
@@ -64,12 +74,10 @@ function securityHeaders(): RequestHandler {
 
 /** Stops DNS rebinding and other sites' pages. Passing it earns no trust: Funnel relays any Host. */
 function checkHostAndOrigin({ settings, tally }: Parts): RequestHandler {
-  const isLoopback = (host: string): boolean => LOOPBACK_HOSTS.includes(host.replace(/:\d+$/, ''));
   return (request, response, next) => {
     const { publicUrl } = settings.current;
-    const host = request.headers.host?.toLowerCase() ?? '';
     const { origin } = request.headers;
-    if (!isLoopback(host) && `https://${host.replace(/:443$/, '')}` !== publicUrl) {
+    if (!hasOurHost(request, publicUrl)) {
       tally.count('unknown Host');
       return refuse(response, 403, "This Host is not the gateway's publicUrl.");
     }
@@ -107,6 +115,23 @@ function mcpRoute(parts: Parts, tokens: AccessTokens): RequestHandler {
   };
 }
 
+/** A card's origin is its host's to choose, so any is let through to show a ticket. */
+function videoRoute({ settings, tally, videoSocket }: Parts, turnstile: Turnstile): (request: IncomingMessage, stream: Duplex, head: Buffer) => void {
+  return (request, stream, head) => {
+    const drop = (): void => void stream.destroy();
+    stream.on('error', drop);
+    turnstile
+      .enter(laneOf(request))
+      .then((admitted) => {
+        if (admitted && hasOurHost(request, settings.current.publicUrl))
+          return videoSocket.upgrade(request, stream, head);
+        tally.count(admitted ? 'unknown Host' : 'turned away in a flood');
+        return drop();
+      })
+      .catch(drop);
+  };
+}
+
 function onError({ log, tally }: Parts): ErrorRequestHandler {
   return (error: unknown, _request, response, _next) => {
     const status = error instanceof Error && 'status' in error ? Number(error.status) : 500;
@@ -124,7 +149,13 @@ function onError({ log, tally }: Parts): ErrorRequestHandler {
 
 /** Express otherwise swaps the prototype of each request and response, which slows every later use of them. */
 function classesFor(app: express.Express): ServerOptions {
-  class Request extends IncomingMessage {}
+  class Request extends IncomingMessage {
+    // Node would hand every request with an Upgrade header to the video socket, and Java's client sends one to /mcp.
+    get upgrade(): boolean {
+      return this.method === 'CONNECT' || wantsVideoSocket(this);
+    }
+    set upgrade(_: boolean) {}
+  }
   class Response<T extends IncomingMessage> extends ServerResponse<T> {}
   Object.setPrototypeOf(Request.prototype, app.request);
   Object.setPrototypeOf(Response.prototype, app.response);
@@ -141,7 +172,8 @@ export async function listenPublicly(
   const keys = new Keys(parts.facts);
   const tokens = new AccessTokens(keys, parts.connectors);
   const app = express().disable('x-powered-by').disable('etag');
-  app.use(paceStrangers(parts, tokens), securityHeaders(), checkHostAndOrigin(parts));
+  const turnstile = new Turnstile();
+  app.use(paceStrangers(parts, tokens, turnstile), securityHeaders(), checkHostAndOrigin(parts));
   app.all('/mcp', mcpRoute(parts, tokens));
   app.get('/healthz', (_request, response) => void response.end());
   app.use(oauthRoutes({ ...parts, keys, tokens, fetchDocument }));
@@ -155,7 +187,7 @@ export async function listenPublicly(
   const server = createServer(
     { ...classesFor(app), keepAliveTimeout: 120_000, headersTimeout: 20_000, requestTimeout: 60_000 },
     app,
-  );
+  ).on('upgrade', videoRoute(parts, turnstile));
   try {
     await once(server.listen(port, '127.0.0.1'), 'listening');
   } catch (error) {

@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import * as z from 'zod';
 import { DEFAULT_PROTECTED_WINDOWS } from '../../desktop-helper/protocol.ts';
+import { stunServer, turnServer } from './ice-servers.ts';
 
 const whole = (min: number, max: number, initial: number, about: string): z.ZodDefault<z.ZodInt> =>
   z.int().min(min).max(max).default(initial).describe(about);
@@ -107,6 +108,23 @@ export const settingsSchema = z.strictObject({
         .array(z.string().refine((rule) => DEFAULT_PROTECTED_WINDOWS.includes(rule), 'is no built-in rule'))
         .default(() => [])
         .describe('Built-in rules for protected windows to leave out'),
+    })
+    .prefault({}),
+  video: z
+    .strictObject({
+      stun: z
+        .string()
+        .trim()
+        .refine((typed) => !typed || stunServer(typed), 'must be HOST or HOST:PORT')
+        .default('')
+        .describe('A [STUN server](cards.md#stun-and-turn) for the live card, as `HOST:PORT`'),
+      turn: z
+        .string()
+        .trim()
+        .refine((typed) => !typed || turnServer(typed), 'must be turn:// and then USER:PASSWORD@HOST:PORT')
+        .default('')
+        .describe('A [TURN server](cards.md#stun-and-turn) for the live card, with its user and password'),
+      longestSide: whole(320, 1920, 1280, "The most pixels along the live video's longer side"),
     })
     .prefault({}),
   console: z

@@ -77,8 +77,11 @@ export class Peer implements Carrier {
     } catch {
       this.close();
     }
-    const answer = connection.localDescription?.sdp;
-    if (!answer || this.#closed) throw new DesktopError('refused', 'That is no offer to receive H.264.');
+    const answer = connection.localDescription?.sdp ?? '';
+    if (this.#closed || !/ h264\//i.test(answer)) {
+      this.close();
+      throw new DesktopError('refused', 'That is no offer to receive H.264.');
+    }
     const id = new RegExp(`^a=extmap:(\\d+) ${PLAYOUT_DELAY}`, 'm').exec(answer)?.[1];
     if (id) this.#extensions = [{ id: Number(id), payload: Buffer.alloc(3) }];
     return answer;

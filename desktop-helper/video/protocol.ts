@@ -11,6 +11,8 @@ export interface Scene {
   version: number;
   /** Empty on a PC with one monitor. */
   monitor: string;
+  /** The picture's width over its height. */
+  shape: number;
   /** Absent while it is on another monitor. */
   pointer: Spot | undefined;
   caption: string;

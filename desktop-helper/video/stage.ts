@@ -14,7 +14,7 @@ export class Stage {
   /** These count up, so that each viewfinder can tell what it has not yet seen. */
   repaints = 0;
   actions = 0;
-  scene: Scene = { version: 0, monitor: '', pointer: undefined, caption: '', clicks: [] };
+  scene: Scene = { version: 0, monitor: '', shape: 16 / 9, pointer: undefined, caption: '', clicks: [] };
   #rearm: (() => void) | undefined;
   #area: Rect | undefined;
   #clicks = 0;
@@ -48,7 +48,7 @@ export class Stage {
     const monitor = monitors.length > 1 ? `Monitor ${index + 1} of ${monitors.length}` : '';
     const pointer = await this.#pointer();
     this.#area = area;
-    this.#change({ monitor, pointer: this.#spot(pointer) });
+    this.#change({ monitor, shape: area.width / area.height, pointer: this.#spot(pointer) });
   }
 
   async acted({ caption, click }: VideoMethods['acted']['params']): Promise<void> {

@@ -85,6 +85,10 @@ export const node24Path = () => process.env.HOMEPORT_TEST_NODE24 ?? runningNode(
 
 export const systemdAnalyzePath = () => debianProgram(['systemd-analyze'], ['systemd']);
 
+export const ffmpegPath = () => debianProgram(['ffmpeg'], ['ffmpeg']);
+
+export const turnServerPath = () => debianProgram(['turnserver'], ['coturn']);
+
 export const winePath = () => debianProgram(['wine'], ['wine', 'wine64']);
 
 /** Node 24 does not start under Debian 12's Wine. */

@@ -4,6 +4,7 @@ import { connectors, signIn } from './connector-checks.ts';
 import { devices, ownersConsole } from './console-checks.ts';
 import { desktop } from './desktop-check.ts';
 import type { Examination } from './examination.ts';
+import { liveView } from './live-view-check.ts';
 import { funnel, gateway, stateFolder, tailscale } from './local-checks.ts';
 import { arrival, challenge, publicDns, resourceMetadata, serverMetadata, tls } from './outside-checks.ts';
 import { autostart, sleep } from './staying-up-checks.ts';
@@ -30,6 +31,7 @@ const OTHERS: readonly Check[] = [
   autostart,
   sleep,
   desktop,
+  liveView,
   transcripts,
   ownersConsole,
   devices,

@@ -4,6 +4,7 @@ import { addCommand, wholeNumber } from '../command.ts';
 export interface SetupOptions {
   name?: string;
   folder?: string[];
+  stun?: string;
   publish?: boolean;
   url?: string;
   autostart?: boolean;
@@ -23,6 +24,7 @@ export function addSetup(program: Command): void {
   )
     .option('--name <name>', 'what this PC is called in answers')
     .option('--folder <path...>', 'share these folders and no others')
+    .option('--stun <server>', 'a STUN server for the live view, as HOST:PORT')
     .option('--autostart', 'start at login and after a crash')
     .option('--no-autostart', 'leave autostart as it is')
     .option('--publish', 'put the gateway on the internet, through Tailscale Funnel')

@@ -10,6 +10,7 @@ import { ledgerPosition, reportFirstCall, showAddress, showHowToConnect } from '
 import { goPublic, waitUntilReachable } from './going-public.ts';
 import { plainGuide, type Guide } from './guide.ts';
 import { chooseFolders, nameThePc } from './identity.ts';
+import { prepareLiveView } from './live-view.ts';
 import { offerConsole } from './phone.ts';
 import { wslNote } from './wsl.ts';
 
@@ -94,6 +95,7 @@ export async function setup(options: SetupOptions): Promise<void> {
   await checkThisPc(guide, options, account);
   await nameThePc(guide, options.name);
   await chooseFolders(guide, options.folder, account);
+  await prepareLiveView(guide, options.stun);
   // The gateway holds its port before Funnel is pointed at it.
   await offerAutostart(guide, options.autostart, account);
   if (await new Examination(account).gateway()) return guide.finish(await connect(guide, options, account));

@@ -6,10 +6,11 @@ import { Refusal } from '../../../policy/refusal.ts';
 import { columns } from '../../calls/phrases.ts';
 import type { Result } from '../../calls/result.ts';
 import { defineTool, type Tool } from '../../calls/tool.ts';
+import { withoutTurnPassword } from '../../state/ice-servers.ts';
 import type { Settings } from '../../state/settings.ts';
 
 const shownValue = (value: unknown): string =>
-  typeof value === 'string' ? value : (JSON.stringify(value) ?? 'not set');
+  typeof value === 'string' ? withoutTurnPassword(value) : (JSON.stringify(value) ?? 'not set');
 
 /** Text from a command line, as the kind of value that the setting holds. */
 function typedValue(typed: string, current: unknown): unknown {
@@ -70,6 +71,7 @@ export function settingsTools(settings: Settings): Tool[] {
       scope: 'owner',
       effect: 'acts',
       description: 'Changes a setting. Without a value, restores its default.',
+      recordedAs: { value: (value) => (typeof value === 'string' ? shownValue(value) : value) },
       input: { key: z.string(), value: z.string().optional() },
       run({ key, value }, { guard }) {
         const typed = value === undefined ? undefined : typedValue(value, valueOf(key));
