@@ -24,7 +24,9 @@ const tokenOf = (request: IncomingMessage): string | undefined =>
 
 /** A tunnel puts the sender's address last. Where it can be forged, it wins only a place in the queue. */
 const laneOf = (request: IncomingMessage): string =>
-  String(request.headers['x-forwarded-for'] ?? '').split(',').at(-1) ?? '';
+  String(request.headers['x-forwarded-for'] ?? '')
+    .split(',')
+    .at(-1) ?? '';
 
 const isLoopback = (host: string): boolean => LOOPBACK_HOSTS.includes(host.replace(/:\d+$/, ''));
 
@@ -34,7 +36,11 @@ function hasOurHost(request: IncomingMessage, publicUrl: string | undefined): bo
 }
 
 /** Makes everyone but a signed-in connector wait their turn, so that a flood cannot take the gateway's time. */
-function paceStrangers({ settings, tally }: Parts, tokens: AccessTokens, turnstile: Turnstile): RequestHandler {
+function paceStrangers(
+  { settings, tally }: Parts,
+  tokens: AccessTokens,
+  turnstile: Turnstile,
+): RequestHandler {
   return (request, response, next) => {
     if (tokens.isFamiliar(tokenOf(request) ?? '')) return next();
     const { 'content-length': length, 'transfer-encoding': chunked } = request.headers;
@@ -116,7 +122,10 @@ function mcpRoute(parts: Parts, tokens: AccessTokens): RequestHandler {
 }
 
 /** A card's origin is its host's to choose, so any is let through to show a ticket. */
-function videoRoute({ settings, tally, videoSocket }: Parts, turnstile: Turnstile): (request: IncomingMessage, stream: Duplex, head: Buffer) => void {
+function videoRoute(
+  { settings, tally, videoSocket }: Parts,
+  turnstile: Turnstile,
+): (request: IncomingMessage, stream: Duplex, head: Buffer) => void {
   return (request, stream, head) => {
     const drop = (): void => void stream.destroy();
     stream.on('error', drop);

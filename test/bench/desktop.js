@@ -29,7 +29,7 @@ async function startPeer({ env }) {
 }
 
 /** A window that covers the middle of the screen, and the events that it gets, with the X server's times. */
-async function eventLog(desktop) {
+export async function eventLog(desktop) {
   const events = [];
   const xev = desktop.spawn('xev', [
     '-geometry',
@@ -80,7 +80,7 @@ async function sendInput(name, events, { click, type }) {
   return [clicks, typing];
 }
 
-async function takeoverMs({ pc, desktop, ours, events }) {
+export async function takeoverMs({ pc, desktop, ours, events }) {
   const [, job, approval] =
     /^job (\w+).* approval (\w+)/.exec(await ours.call('start_desktop_control')) ?? [];
   if (job) await pc.json('approve', approval).then(() => ours.call('get_job', { id: job }));

@@ -6,6 +6,7 @@ import { AGAINST_PEERS, startUp } from './against-peers.js';
 import { desktopControl } from './desktop.js';
 import { flood, soak } from './endurance.js';
 import * as inputs from './inputs.js';
+import { liveView } from './live.js';
 import { ON_ITS_OWN } from './on-its-own.js';
 import { SERVERS } from './servers.js';
 
@@ -31,6 +32,7 @@ console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0
 console.log('| Work | Homeport | Beside it | Target |\n|---|---|---|---|');
 if (isWanted('start')) await startUp(pc);
 if (isWanted('desktop')) await desktopControl(pc);
+if (isWanted('live')) await liveView();
 const servers = {};
 for (const [name, start] of Object.entries(SERVERS)) servers[name] = await start(pc);
 for (const [group, measure] of Object.entries({ ...AGAINST_PEERS, ...ON_ITS_OWN })) {

@@ -108,7 +108,9 @@ export class LiveView {
     const isGood = lease?.ticket === given && isCallers(lease.control.holder.id);
     const retired = this.#retired.get(isGood ? viewer : given);
     if (isGood && !retired) return lease;
-    throw new Refusal(OVER + (retired && isCallers(retired.holder) ? retired.why : 'Its ticket is not valid.'));
+    throw new Refusal(
+      OVER + (retired && isCallers(retired.holder) ? retired.why : 'Its ticket is not valid.'),
+    );
   }
 
   #follow(control: Control): { control: Control; ticket: string; caption: string } {

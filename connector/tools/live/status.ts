@@ -24,7 +24,11 @@ function remedyFor(failures: Failures, live: LiveView): string | undefined {
     : 'From another network WebRTC needs a STUN server: homeport config set video.stun HOST:PORT';
 }
 
-async function examine(live: LiveView, facts: Facts, ...run: Parameters<typeof ffmpegProblem>): Promise<LiveStatus> {
+async function examine(
+  live: LiveView,
+  facts: Facts,
+  ...run: Parameters<typeof ffmpegProblem>
+): Promise<LiveStatus> {
   const problem = await ffmpegProblem(...run);
   if (problem) return { detail: problem.cause, remedy: problem.remedy, encodes: false };
   const [now, last] = [live.viewing?.report, lastViewing(facts)];

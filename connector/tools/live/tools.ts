@@ -61,7 +61,8 @@ export function liveTools({ live, lease, facts }: { live: LiveView; lease: Lease
       name: 'show_live_view',
       scope: 'pc.desktop',
       effect: 'reads',
-      description: 'Shows the user the live picture of the desktop again, while you control it. You do not see it.',
+      description:
+        'Shows the user the live picture of the desktop again, while you control it. You do not see it.',
       card: live.card,
       input: {},
       run: (_, { caller }) => ({

@@ -99,7 +99,9 @@ export class Viewing extends EventEmitter<{ ended: [why: string] }> {
     this.#checkOpen();
     this.#silence.refresh();
     const { process, prepared } = this.#video ?? this.#start();
-    const [answer] = await Promise.all([process.ask(method, params), prepared]).finally(() => this.#checkOpen());
+    const [answer] = await Promise.all([process.ask(method, params), prepared]).finally(() =>
+      this.#checkOpen(),
+    );
     return answer;
   }
 
@@ -127,7 +129,8 @@ export class Viewing extends EventEmitter<{ ended: [why: string] }> {
   }
 
   #hear(event: VideoEvent): void {
-    if ('ffmpegFailed' in event) return this.#setting.log.error({ errors: event.ffmpegFailed }, 'ffmpeg failed');
+    if ('ffmpegFailed' in event)
+      return this.#setting.log.error({ errors: event.ffmpegFailed }, 'ffmpeg failed');
     if ('peer' in event) return void (event.peer === 'sent' ? this.frames.webrtc++ : this.#silence.refresh());
     if (event.socket !== this.#line?.id) return undefined;
     const { line } = this.#line;

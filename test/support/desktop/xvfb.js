@@ -96,7 +96,7 @@ export class XvfbDesktop {
   }
 
   /** A Chromium window that shows this page, as Playwright's page. */
-  async page(title, html) {
+  async page(title, html, { fullScreen = false } = {}) {
     this.#browser ??= await chromium.launch({
       executablePath: chromiumPath(),
       headless: false,
@@ -115,6 +115,12 @@ export class XvfbDesktop {
     await this.focus(title);
     // Otherwise the address bar has the keyboard.
     await page.bringToFront();
+    if (fullScreen) {
+      const browser = await page.context().newCDPSession(page);
+      const { windowId } = await browser.send('Browser.getWindowForTarget');
+      await browser.send('Browser.setWindowBounds', { windowId, bounds: { windowState: 'fullscreen' } });
+      await page.waitForFunction(() => innerHeight >= screen.height - 1);
+    }
     return page;
   }
 

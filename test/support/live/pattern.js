@@ -7,7 +7,9 @@ const WIDTH = (STRIP.bits + COLOURS.length) * STRIP.cell;
 
 export async function showPattern(desktop, { x = STRIP.x } = {}) {
   const display = await new Promise((resolve, reject) =>
-    x11.createClient({ display: desktop.env.DISPLAY }, (error, made) => (error ? reject(error) : resolve(made))),
+    x11.createClient({ display: desktop.env.DISPLAY }, (error, made) =>
+      error ? reject(error) : resolve(made),
+    ),
   );
   const { client } = display;
   const [window, pixmap, pen] = [client.AllocID(), client.AllocID(), client.AllocID()];
@@ -52,7 +54,8 @@ export function installReader([{ x, y, cell, bits }, monitorWidth]) {
     const at = readRow(y + cell / 2, surface);
     if (!at) return undefined;
     const cells = Array.from({ length: bits + 3 }, (_, index) => at(x + (index + 0.5) * cell));
-    const isPure = (colour, index) => colour.every((part, which) => Math.abs(part - (which === index) * 255) < 32);
+    const isPure = (colour, index) =>
+      colour.every((part, which) => Math.abs(part - (which === index) * 255) < 32);
     if (!cells.slice(bits).every(isPure)) return undefined;
     return cells.slice(0, bits).reduce((sum, [red], bit) => sum + (red > 127) * 2 ** bit, 0);
   };

@@ -9,7 +9,9 @@ import { installReader, STRIP } from './pattern.js';
 export const SIZE = { width: 1280, height: 720 };
 
 export function launchViewer(env) {
-  const isAlone = Object.values(networkInterfaces()).flat().every(({ internal }) => internal);
+  const isAlone = Object.values(networkInterfaces())
+    .flat()
+    .every(({ internal }) => internal);
   if (!isAlone) throw new Error('WebRTC is tested only where there is no network. Run: npm run test:live');
   return launchBrowser(env, ['--allow-loopback-in-peer-connection']);
 }
@@ -45,7 +47,7 @@ export async function watch(browser, connector, options = {}) {
   };
 }
 
-function statusOf(pid) {
+export function statusOf(pid) {
   try {
     const [state, parent, ...rest] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ');
     const words = readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
@@ -58,7 +60,9 @@ function statusOf(pid) {
 
 /** The gateway's video process and its ffmpeg, where they run. */
 export function videoProcesses(gatewayPid) {
-  const all = readdirSync('/proc').filter((name) => /^\d+$/.test(name)).flatMap(statusOf);
+  const all = readdirSync('/proc')
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap(statusOf);
   const video = all.find(({ parent, words }) => parent === gatewayPid && words.includes('video'));
   return { video, ffmpeg: all.find(({ parent }) => parent === video?.pid) };
 }

@@ -14,7 +14,10 @@ async function whole(pc, name, args = {}, token = pc.token) {
   return (await (await rpc(pc.url, token, 'tools/call', { name, arguments: args })).json()).result;
 }
 const passOf = async (pc) => ({ ticket: (await whole(pc, 'show_live_view'))._meta.live.ticket, viewer: 'a' });
-const refusal = (why) => ({ content: [{ type: 'text', text: `This live view is over. ${why}` }], isError: true });
+const refusal = (why) => ({
+  content: [{ type: 'text', text: `This live view is over. ${why}` }],
+  isError: true,
+});
 const stopsCapturing = (pc) => until(() => !videoProcesses(pc.child.pid).video);
 
 describe('a ticket', () => {
@@ -30,7 +33,12 @@ describe('a ticket', () => {
     await pc.refused('live_offer', { ticket, viewer: 'a', offer: 'v=0' });
     await pc.refused('live_frame', { ticket, viewer: 7 });
     await pc.stop();
-    const kept = [started.content, await pc.audit(), pc.output, readFileSync(join(pc.state, 'gateway.log'), 'utf8')];
+    const kept = [
+      started.content,
+      await pc.audit(),
+      pc.output,
+      readFileSync(join(pc.state, 'gateway.log'), 'utf8'),
+    ];
     expect(JSON.stringify(kept)).not.toContain(ticket);
     expect((await pc.audit()).find(({ action }) => action === 'live_view')).toMatchObject({
       args: { transport: 'jpeg', frames: 1 },
@@ -88,7 +96,9 @@ describe('the video', () => {
     await viewer.closed;
     await until(() => !videoProcesses(pc.child.pid).ffmpeg);
     await stopsCapturing(pc);
-    expect((await pc.audit()).findLast(({ action }) => action === 'live_view').detail).toBe('The card fell silent.');
+    expect((await pc.audit()).findLast(({ action }) => action === 'live_view').detail).toBe(
+      'The card fell silent.',
+    );
   });
 
   it('is a few bytes from a still screen, and takes no input', async () => {
@@ -108,7 +118,12 @@ describe('the card collapses to the cause', () => {
   const takeOver = () => live.desktop.owner.moveMouse();
   it.each([
     ['WebRTC', {}, takeOver, `${ENDED} You took over with the mouse or keyboard.`],
-    ['WebRTC', {}, (pc) => pc.json('connectors', 'revoke', pc.id), `${ENDED} This connector's access was revoked.`],
+    [
+      'WebRTC',
+      {},
+      (pc) => pc.json('connectors', 'revoke', pc.id),
+      `${ENDED} This connector's access was revoked.`,
+    ],
     ['WebSocket', WITHOUT.webrtc, (pc) => pc.stop(), `${ENDED} The gateway stopped.`],
     ['JPEG', JPEG, (pc) => pc.json('call', 'stop_desktop_control'), `${ENDED} You stopped it.`],
     ['JPEG', JPEG, (pc) => pc.json('pause'), 'Homeport is paused'],

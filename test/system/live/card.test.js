@@ -79,7 +79,7 @@ describe.each(WAYS)('over %s the card', (transport, options) => {
 });
 
 describe('the card', () => {
-  it("follows the active window to a monitor of another size", async () => {
+  it('follows the active window to a monitor of another size', async () => {
     const { desktop } = live;
     for (const monitor of ['left 720/1x720/1+0+0 screen', 'right 560/1x501/1+720+0 none'])
       await desktop.run('xrandr', '--setmonitor', ...monitor.split(' '));
@@ -115,7 +115,9 @@ describe('the card', () => {
     const moveDown = (top) => card.page.evaluate((to) => (document.body.style.paddingTop = to), top);
     await moveDown('3000px');
     await until(() => !videoProcesses(pc.child.pid).video);
-    expect((await pc.audit()).findLast(({ action }) => action === 'live_view').detail).toBe('The card went out of sight.');
+    expect((await pc.audit()).findLast(({ action }) => action === 'live_view').detail).toBe(
+      'The card went out of sight.',
+    );
     await moveDown('0');
     await card.sees(live.pattern);
   });

@@ -8,13 +8,7 @@ import { PLANNER } from '../../support/live/planner.js';
 
 const live = useLiveDesktop();
 
-beforeAll(async () => {
-  const { desktop } = live;
-  const page = await desktop.page('Planner', PLANNER);
-  const browser = await page.context().newCDPSession(page);
-  const { windowId } = await browser.send('Browser.getWindowForTarget');
-  await browser.send('Browser.setWindowBounds', { windowId, bounds: { windowState: 'fullscreen' } });
-});
+beforeAll(() => live.desktop.page('Planner', PLANNER, { fullScreen: true }));
 
 it.each([
   [760, 'light'],

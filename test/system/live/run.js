@@ -3,7 +3,12 @@
 import { fileURLToPath } from 'node:url';
 import { installDesktopPrograms } from '../../support/desktop/xvfb.js';
 import { runOnLoopbackOnly } from '../../support/loopback-only.js';
-import { chromiumPath, ffmpegPath, noteInstallSettings, turnServerPath } from '../../support/system-programs.js';
+import {
+  chromiumPath,
+  ffmpegPath,
+  noteInstallSettings,
+  turnServerPath,
+} from '../../support/system-programs.js';
 
 noteInstallSettings();
 for (const install of [installDesktopPrograms, chromiumPath, ffmpegPath, turnServerPath]) install();

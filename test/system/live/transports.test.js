@@ -16,12 +16,15 @@ const status = async (pc) => (await pc.cli('call', 'live_view_status')).stdout;
 describe('the picture', () => {
   it('starts as JPEG, moves up to WebRTC, and asks nobody else for anything', async () => {
     const names = [];
-    const resolver = createSocket('udp4').on('message', (query) => names.push(dns.decode(query).questions[0].name));
+    const resolver = createSocket('udp4').on('message', (query) =>
+      names.push(dns.decode(query).questions[0].name),
+    );
     await once(resolver.bind(53, '127.0.0.1'), 'listening');
     onTestFinished(() => resolver.close());
     const pc = await startChat(live.desktop);
     // As a browser sends them when it hides its addresses.
-    const hidden = 'a=candidate:1 1 udp 2 1f4712db.local 5000 typ host\r\na=candidate:2 1 udp 1 viewer.test 9 typ host\r\n';
+    const hidden =
+      'a=candidate:1 1 udp 2 1f4712db.local 5000 typ host\r\na=candidate:2 1 udp 1 viewer.test 9 typ host\r\n';
     const relay = (params, forward) => {
       if (params.name === 'live_offer') params.arguments.offer += hidden;
       return forward(params);
@@ -37,7 +40,9 @@ describe('the picture', () => {
     await expect.poll(() => status(pc), { timeout: 15_000 }).toBe('A card is watching by WebRTC.\n');
 
     await pc.ok('stop_desktop_control');
-    const records = (await pc.audit()).filter(({ action, kind }) => kind === 'call' && action.startsWith('live_'));
+    const records = (await pc.audit()).filter(
+      ({ action, kind }) => kind === 'call' && action.startsWith('live_'),
+    );
     expect(records).toMatchObject([
       { action: 'live_view', caller: pc.id, args: { transport: 'webrtc' }, ms: expect.any(Number) },
     ]);
@@ -48,7 +53,8 @@ describe('the picture', () => {
     const pc = await startInControl(live.desktop);
     const relay = async (params, forward) => {
       const result = await forward(params);
-      if (result._meta?.answer) result._meta.answer = result._meta.answer.replaceAll(/^a=candidate.*\r\n/gm, '');
+      if (result._meta?.answer)
+        result._meta.answer = result._meta.answer.replaceAll(/^a=candidate.*\r\n/gm, '');
       return result;
     };
     const card = await live.watch(pc, { relay });
@@ -77,7 +83,9 @@ describe('the picture', () => {
     await card.frame.getByText('No WebRTC or WebSocket: the PC has no ffmpeg.').waitFor();
     await card.sees(live.pattern);
     await pc.ok('stop_desktop_control');
-    expect((await pc.cli('setup', '--url', 'https://pc.test', '--wait', '0')).stdout).toMatch(/ffmpeg is not installed.*apt install ffmpeg/);
+    expect((await pc.cli('setup', '--url', 'https://pc.test', '--wait', '0')).stdout).toMatch(
+      /ffmpeg is not installed.*apt install ffmpeg/,
+    );
   });
 
   it('passes through a TURN server when there is no other way', async () => {

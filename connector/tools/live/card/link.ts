@@ -24,7 +24,12 @@ export interface Attempt {
 /** Starts a transport. A rejection counts as a failure to connect. */
 export type Link = (attempt: Attempt) => Promise<void>;
 
-export function paint(canvas: HTMLCanvasElement, image: CanvasImageSource, width: number, height: number): void {
+export function paint(
+  canvas: HTMLCanvasElement,
+  image: CanvasImageSource,
+  width: number,
+  height: number,
+): void {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   canvas.getContext('2d', { alpha: false })?.drawImage(image, 0, 0, width, height);
 }

@@ -31,7 +31,15 @@ export class View {
   constructor(fullScreenButton: HTMLElement, onWatchHere: () => void) {
     const title = element('div', { class: 'title' }, this.#name, this.#state, this.#monitor);
     this.#main.append(
-      element('header', {}, element('i', { class: 'lamp' }), title, this.#line, this.#again, fullScreenButton),
+      element(
+        'header',
+        {},
+        element('i', { class: 'lamp' }),
+        title,
+        this.#line,
+        this.#again,
+        fullScreenButton,
+      ),
       element('div', { class: 'stage' }, this.#picture),
       element('footer', {}, this.#caption, this.#transport, this.#why),
     );

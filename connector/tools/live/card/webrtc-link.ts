@@ -35,7 +35,10 @@ export const webrtcLink: Link = async (attempt) => {
   if (!canReceive()) return attempt.fail('unsupported');
   const connection = new RTCPeerConnection({ iceServers: invitation.servers, bundlePolicy: 'max-bundle' });
   signal.addEventListener('abort', () => connection.close());
-  const video = videoOf(attempt, connection.addTransceiver('video', { direction: 'recvonly' }).receiver.track);
+  const video = videoOf(
+    attempt,
+    connection.addTransceiver('video', { direction: 'recvonly' }).receiver.track,
+  );
   const channel = connection.createDataChannel('notices', { ordered: false });
 
   const offer = await offerOf(connection, invitation.servers.length > 0);

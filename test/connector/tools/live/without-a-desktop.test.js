@@ -26,14 +26,23 @@ it('never starts control, and gives nothing without a ticket', async () => {
     `"Desktop control is off. Call start_desktop_control first."`,
   );
   const pass = { ticket: 'guess', viewer: 'a' };
-  for (const [tool, more] of [['live_frame'], ['live_offer', { offer: '' }], ['live_report', { transport: 'jpeg' }]])
-    expect((await pc.call(tool, { ...pass, ...more })).text).toBe('This live view is over. Its ticket is not valid.');
+  for (const [tool, more] of [
+    ['live_frame'],
+    ['live_offer', { offer: '' }],
+    ['live_report', { transport: 'jpeg' }],
+  ])
+    expect((await pc.call(tool, { ...pass, ...more })).text).toBe(
+      'This live view is over. Its ticket is not valid.',
+    );
 });
 
 describe('the video socket', () => {
-  it.each([{ ticket: '', viewer: '' }, 'not JSON', 'null', 'x'.repeat(300)])('closes on a bad pass, case %#', async (first) => {
-    expect((await (await openSocket(pc, first)).closed).frames).toEqual([]);
-  });
+  it.each([{ ticket: '', viewer: '' }, 'not JSON', 'null', 'x'.repeat(300)])(
+    'closes on a bad pass, case %#',
+    async (first) => {
+      expect((await (await openSocket(pc, first)).closed).frames).toEqual([]);
+    },
+  );
 
   it('refuses another Host', async () => {
     await expect(openSocket(pc, undefined, { headers: { host: 'other.test' } })).rejects.toThrow('hang up');
@@ -68,7 +77,11 @@ describe('STUN and TURN servers', () => {
 
   it('takes a password as it is typed, and hides all of it', () => {
     const typed = 'turn://me:a/b@c:d@turn.test:3478?transport=tcp';
-    expect(turnServer(typed)).toEqual({ urls: 'turn:turn.test:3478?transport=tcp', username: 'me', credential: 'a/b@c:d' });
+    expect(turnServer(typed)).toEqual({
+      urls: 'turn:turn.test:3478?transport=tcp',
+      username: 'me',
+      credential: 'a/b@c:d',
+    });
     expect(withoutTurnPassword(typed)).toBe('turn://me:…@turn.test:3478?transport=tcp');
   });
 });
