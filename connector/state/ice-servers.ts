@@ -15,7 +15,7 @@ function placeOf({ host = '', port }: Record<string, string | undefined>): strin
 
 export function stunServer(typed: string): IceServer | undefined {
   const parts = STUN.exec(typed)?.groups;
-  const place = parts && !/^(?:stun|turn)s?$/i.test(parts.host ?? '') && placeOf(parts);
+  const place = parts && !/^(?:stuns?|turns?|\d+)$/i.test(parts.host ?? '') && placeOf(parts);
   return place ? { urls: `stun:${place}` } : undefined;
 }
 

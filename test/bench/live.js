@@ -26,9 +26,9 @@ function instrument() {
     subtree: true,
     attributeFilter: ['data-state'],
   });
-  CanvasRenderingContext2D.prototype.drawImage = new Proxy(CanvasRenderingContext2D.prototype.drawImage, {
-    apply: (...call) => ++window.painted && Reflect.apply(...call),
-  });
+  const contexts = CanvasRenderingContext2D.prototype;
+  const apply = (...call) => ++window.painted && Reflect.apply(...call);
+  contexts.drawImage = new Proxy(Reflect.get(contexts, 'drawImage'), { apply });
 }
 
 /** Runs in the card. */
@@ -93,7 +93,7 @@ async function measure(name, { pc, browser, page, pattern, jpegKbits }) {
   await pc.call('start_desktop_control');
   const card = await watch(browser, pc, {
     ...options,
-    before: `(${instrument})();(${before ?? (() => {})})()`,
+    before: [instrument, before],
   });
   const { frame } = card;
   await card.uses(name);

@@ -129,11 +129,15 @@ export class Viewing extends EventEmitter<{ ended: [why: string] }> {
   }
 
   #hear(event: VideoEvent): void {
-    if ('ffmpegFailed' in event)
-      return this.#setting.log.error({ errors: event.ffmpegFailed }, 'ffmpeg failed');
-    if ('peer' in event) return void (event.peer === 'sent' ? this.frames.webrtc++ : this.#silence.refresh());
-    if (event.socket !== this.#line?.id) return undefined;
-    const { line } = this.#line;
+    if ('socket' in event) {
+      if (event.socket === this.#line?.id) this.#pass(event, this.#line.line);
+    } else if ('ffmpegFailed' in event) {
+      this.#setting.log.error({ errors: event.ffmpegFailed }, 'ffmpeg failed');
+    } else if (event.peer === 'sent') this.frames.webrtc++;
+    else this.#silence.refresh();
+  }
+
+  #pass(event: Extract<VideoEvent, { socket: number }>, line: Line): void {
     if ('closed' in event) return line.close();
     if ('notice' in event) return line.send(event.notice);
     this.frames.socket++;

@@ -29,7 +29,7 @@ export async function watch(browser, connector, options = {}) {
   // With no interface but loopback, Chromium gathers an address only for a page that may use the camera.
   await page.context().grantPermissions(['camera', 'microphone']);
   await page.addInitScript(installReader, [STRIP, monitorWidth]);
-  if (before) await page.addInitScript(before);
+  for (const script of [before].flat().filter(Boolean)) await page.addInitScript(script);
   const card = await showCard(page, connector, tool, rest);
   const { frame } = card;
   return {

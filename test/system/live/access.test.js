@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
@@ -37,7 +37,9 @@ describe('a ticket', () => {
       started.content,
       await pc.audit(),
       pc.output,
-      readFileSync(join(pc.state, 'gateway.log'), 'utf8'),
+      readdirSync(pc.state, { withFileTypes: true })
+        .filter((entry) => entry.isFile())
+        .map(({ name }) => readFileSync(join(pc.state, name), 'latin1')),
     ];
     expect(JSON.stringify(kept)).not.toContain(ticket);
     expect((await pc.audit()).find(({ action }) => action === 'live_view')).toMatchObject({

@@ -45,6 +45,7 @@ test('it walks every link, and leaves no access behind', async () => {
     warning  Sleep              This PC sleeps when idle, and is offline until it wakes.
                                 Set IdleAction=ignore in /etc/systemd/logind.conf.
     -        Desktop            There is no display. Start Homeport from within the desktop session.
+    -        Live view          No connector may control the desktop.
     -        Agent transcripts  Neither Claude Code nor Codex has been used here.
     ok       Console            It is at http://localhost:N, on this PC only.
     -        Devices            No device is paired. To approve and be notified on a phone, run: homeport console
