@@ -102,6 +102,7 @@ export async function startGateway({
     const endLease = (): Promise<void> => parts.lease.end('The gateway stopped.');
     // Desktop control gets no grace. It is ended again afterwards, in case a call in flight started it.
     undo.push(endLease, () => Promise.all([parts.pipeline.close(GRACE_MS), endLease()]));
+    undo.push(parts.watching.start());
     return { parts, port: running.port, stop, stopped };
   } catch (error) {
     await stop();

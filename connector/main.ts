@@ -24,6 +24,7 @@ import { addStart } from './cli/start.ts';
 import { addStatus } from './cli/status.ts';
 import { addStop } from './cli/stop.ts';
 import { addToken } from './cli/token.ts';
+import { addWatches } from './cli/watches.ts';
 
 const program = new Command('homeport')
   .description('Ask ChatGPT or claude.ai how this PC is doing.')
@@ -52,6 +53,7 @@ const commands = [
   addCall,
   addAudit,
   addNotifications,
+  addWatches,
 ];
 for (const add of commands) add(program);
 

@@ -44,6 +44,7 @@ import type { Running } from './tools/manage/gateway-tools.ts';
 import { notifyUserTool } from './tools/manage/notification-tools.ts';
 import { manageTools } from './tools/manage/tools.ts';
 import { trainingTools } from './tools/training/tools.ts';
+import { buildWatching, type Watching } from './tools/watches/watching.ts';
 import { consoleTools } from './tunnel/console-tools.ts';
 import { Probe } from './tunnel/probe.ts';
 import { tunnelTools } from './tunnel/tools.ts';
@@ -64,6 +65,7 @@ export interface Parts extends PipelineParts {
   tunnel: Tunnel;
   probe: Probe;
   videoSocket: VideoSocket;
+  watching: Watching;
   pipeline: Pipeline;
   close(): void;
 }
@@ -107,7 +109,6 @@ export function buildParts(account: Account, running?: Running): Parts {
     session: (signal) => sessionEnvironment(account, parts.programs, signal),
   });
   const presence = new Presence({ settings, lease });
-  const sections = [approvalsSection(parts.approvals), alarmsSection(parts), pcSection(machine)];
   const sessions = new Sessions(account, parts);
   const liveness = new Liveness(
     account,
@@ -116,6 +117,20 @@ export function buildParts(account: Account, running?: Running): Parts {
   parts.changes.whileWatched(() => liveness.follow(() => parts.changes.note('sessions')));
   const live = new LiveView({ ...parts, running });
   const videoSocket = new VideoSocket({ live, tally: parts.tally });
+  const watching = buildWatching({
+    ...parts,
+    machine,
+    sessions,
+    liveness,
+    gatewayRuns: running !== undefined,
+    pipeline: () => pipeline,
+  });
+  const sections = [
+    approvalsSection(parts.approvals),
+    alarmsSection(parts),
+    pcSection(machine),
+    watching.section,
+  ];
   // The order here is the order of tools/list.
   const tools = [
     ...machineTools({ machine, settings }),
@@ -128,6 +143,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     ...appTools(account, machine),
     safeShell.tool,
     notifyUserTool(notifications),
+    ...watching.tools,
     ...readingTools({ ...account, sessions, liveness }),
     ...controlTools(account, machine),
     ...desktopTools({ lease, presence, live, gatewayRuns: running !== undefined }),
@@ -152,8 +168,10 @@ export function buildParts(account: Account, running?: Running): Parts {
     sessions,
     liveness,
     videoSocket,
+    watching,
     pipeline,
     close() {
+      watching.close();
       history.close();
       liveness.close();
       sessions.close();

@@ -44,8 +44,11 @@ const desktopHelper = {
   },
 };
 const sessionIndex = { entryPoints: { 'session-index': 'connector/tools/agents/index/thread.ts' } };
+const watchScanner = { entryPoints: { 'watch-scanner': 'connector/tools/watches/logs/scanner-thread.ts' } };
 const builds = await Promise.all([
-  ...[{}, safeShellBuild, sessionIndex, desktopHelper].map((own) => build({ ...gateway, ...own })),
+  ...[{}, safeShellBuild, sessionIndex, desktopHelper, watchScanner].map((own) =>
+    build({ ...gateway, ...own }),
+  ),
   ...cardBuilds(),
   consoleAppBuild(),
 ]);

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { Database, Row } from '../../audit/schema.ts';
 import { clip, redact } from '../../policy/redaction.ts';
 import { Refusal } from '../../policy/refusal.ts';
+import { atomically } from '../state/atomically.ts';
 import type { Devices } from '../state/devices.ts';
 import { digest } from '../state/secrets.ts';
 import type { Settings } from '../state/settings.ts';
@@ -160,7 +161,7 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
     const link = /^\/(?![/\\])[!-~]{0,300}$/.test(notice.link ?? '') ? (notice.link ?? null) : null;
     const repeats = severity === 'critical';
 
-    const routed = this.#atomically(() => {
+    const routed = atomically(this.#db, () => {
       if (repeats)
         this.#db.prepare('UPDATE notifications SET repeats = 0 WHERE repeats AND problem = ?').run(problem);
       const row = this.#db
@@ -195,23 +196,6 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
     this.#alarms.note(problem, allowance === 'urgent');
     this.outbox.queue(id, devices, allowance === 'urgent');
     return devices.length;
-  }
-
-  /** A savepoint, because the caller may have a transaction open. */
-  #atomically<T>(work: () => T): T {
-    this.#db.exec('SAVEPOINT notice');
-    try {
-      const outcome = work();
-      this.#db.exec('RELEASE notice');
-      return outcome;
-    } catch (error) {
-      try {
-        this.#db.exec('ROLLBACK TO notice; RELEASE notice');
-      } catch {
-        // On a full disk SQLite has rolled back already.
-      }
-      throw error;
-    }
   }
 
   #flood(connector: string): Refusal | undefined {

@@ -58,4 +58,12 @@ export const STATE_MIGRATIONS: readonly string[] = [
      archived INTEGER,
      PRIMARY KEY (kind, target)
    )`,
+  `CREATE TABLE watches (id TEXT PRIMARY KEY, body TEXT NOT NULL, ended_at INTEGER);
+   CREATE TABLE wakes (
+     id INTEGER PRIMARY KEY AUTOINCREMENT,
+     watch TEXT NOT NULL,
+     body TEXT NOT NULL,
+     sending INTEGER NOT NULL
+   );
+   CREATE TABLE woken_sessions (session TEXT PRIMARY KEY, in_a_row INTEGER NOT NULL, times TEXT NOT NULL)`,
 ];

@@ -35,6 +35,14 @@ const pushOrigin = z
     'must be like https://push.example.com',
   );
 
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return new Date().toLocaleString('en', { timeZone }) !== '';
+  } catch {
+    return false;
+  }
+}
+
 const limits = z.strictObject({
   requestBytes: whole(
     1024,
@@ -74,6 +82,10 @@ const limits = z.strictObject({
     8 * 2 ** 20,
     'Largest file, line or program output that the safe shell takes whole',
   ),
+  watches: whole(1, 10_000, 1000, 'Watches in all'),
+  watchesPerConnector: whole(1, 10_000, 200, 'Watches of one connector or local agent'),
+  wakesPerHour: whole(1, 1000, 12, 'Times that watches may wake one session in an hour'),
+  wakesInARow: whole(1, 1000, 20, 'Times that watches may wake one session before someone else speaks to it'),
   desktopIdleSeconds: whole(1, 3600, 300, 'Time without a desktop call until desktop control ends'),
   takeoverSeconds: whole(1, 86_400, 300, 'Time after you take over in which desktop control needs approval'),
   presenceSeconds: whole(1, 86_400, 300, 'Time after your last input in which you count as at the PC'),
@@ -171,6 +183,22 @@ export const settingsSchema = z.strictObject({
         .min(1)
         .default(() => ['1.1.1.1', '8.8.8.8'])
         .describe('The public DNS servers that `doctor` and `setup` ask for the public URL'),
+    })
+    .prefault({}),
+  watches: z
+    .strictObject({
+      keepAwake: z.boolean().default(false).describe('Keep the PC awake while a watched job or process runs'),
+      agentTurnSeconds: whole(
+        0,
+        86_400,
+        120,
+        'Shortest agent turn that the default watch reports. 0 turns that watch off',
+      ),
+      timeZone: z
+        .string()
+        .refine((zone) => zone === '' || isTimeZone(zone), 'must be a time zone, such as Europe/Paris')
+        .default('')
+        .describe("The time zone of schedules, if not the PC's"),
     })
     .prefault({}),
   audit: z

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { existsSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../policy/refusal.ts';
@@ -17,11 +18,12 @@ function withValue(tree: Tree, [name = '', ...rest]: string[], value: unknown): 
 }
 
 /** `config.json`, which holds only what the owner changed. */
-export class Settings {
+export class Settings extends EventEmitter<{ changed: [] }> {
   readonly path: string;
   #current: Config;
 
   constructor(stateFolder: string) {
+    super();
     this.path = join(stateFolder, 'config.json');
     this.#current = this.#load().value;
   }
@@ -52,6 +54,7 @@ export class Settings {
     writeFileSync(`${target}.new`, `${JSON.stringify(written, null, 2)}\n`, { mode: 0o600, flush: true });
     renameSync(`${target}.new`, target);
     this.#current = config;
+    this.emit('changed');
   }
 
   #load(): { written: Tree; value: Config } {

@@ -11,7 +11,7 @@ const MESSAGE_CHARACTERS = 1500;
 const field = (value: string, width: number): string => visible(clip(withoutControls(value), width));
 
 /** One line for each commit. */
-async function commitLines(repository: Repository, args: readonly string[]): Promise<string[]> {
+export async function commitLines(repository: Repository, args: readonly string[]): Promise<string[]> {
   const output = await repository.output(['rev-list', ...FORMAT, ...args]);
   return output.split('\n').flatMap((record) => {
     const [id = '', date, author = '', refs, subject = ''] = record.split('\0');

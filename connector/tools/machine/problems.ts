@@ -5,7 +5,7 @@ import { diskName, firstOf, label, period } from './wording.ts';
 
 const GB = 2 ** 30;
 /** Desktop cards aim for about 83 °C and laptops for 87 °C under full load. */
-const HOT_CELSIUS = 88;
+export const HOT_CELSIUS = 88;
 
 /** As df counts it: without the space that is kept for the system. */
 export function usedPercent({ usedBytes, freeBytes }: Space): number {

@@ -29,7 +29,7 @@ const plain = (name: string): string => name.toLowerCase().replace(/\.exe$/, '')
 const withoutVersion = (name: string): string => name.replace(/-?\d[\d.]{0,8}$/, '');
 
 /** A program of this very name outranks one that only mentions it, such as the shell that started it. */
-function byName(processes: readonly NamedProcess[], wanted: string): NamedProcess[] {
+export function byName(processes: readonly NamedProcess[], wanted: string): NamedProcess[] {
   const exact = processes.filter(({ name, command }) =>
     [name, baseName(command.split(' ', 1)[0] ?? '')].some((each) =>
       [plain(each), withoutVersion(plain(each))].includes(plain(wanted)),

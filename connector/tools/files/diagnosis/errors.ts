@@ -31,7 +31,7 @@ const HEADER = new RegExp(`${TRACEBACK}.:$`);
 const VARYING = /\b(?:[\da-f]{8}-[\da-f-]{27}|(?:0x)?(?=[a-f]*\d)[\da-f]{6,}\b|\d[\d:.,TZ]*)/g;
 
 /** Repeats differ in their times, ids and counters. */
-const shapeOf = (line: string): string => unprefixed(line).trim().slice(0, 400).replace(VARYING, '#');
+export const shapeOf = (line: string): string => unprefixed(line).trim().slice(0, 400).replace(VARYING, '#');
 
 async function* sightings(
   text: TextFile,

@@ -1,0 +1,40 @@
+import { HINTS, kindOf, TRACEBACK, unprefixed } from '../../files/diagnosis/signs.ts';
+import { quoted } from '../logs/quoted.ts';
+import { PROFILES, type ProfileName } from './profiles.ts';
+import type { Signs } from './verdict.ts';
+
+const LONGEST_LINE = 1000;
+const HEADER = new RegExp(TRACEBACK);
+
+const anyOf = (sources: readonly string[]): RegExp => new RegExp(sources.join('|'), 'gm');
+
+/** The starts of the lines in which a pattern finds something. */
+function lineStarts(text: string, pattern: RegExp): number[] {
+  const starts: number[] = [];
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    starts.push(match.index === 0 ? 0 : text.lastIndexOf('\n', match.index - 1) + 1);
+    pattern.lastIndex = text.indexOf('\n', match.index) + 1 || text.length;
+  }
+  return starts;
+}
+
+/** Adds to `signs` what redacted lines say of how a job goes. */
+export function readSigns(signs: Signs, text: string, profile: ProfileName): void {
+  const [failure, success] = [anyOf(PROFILES[profile].failure), anyOf(PROFILES[profile].success)];
+  const starts = new Set([anyOf(HINTS), failure, success].flatMap((pattern) => lineStarts(text, pattern)));
+  for (const start of [...starts].sort((a, b) => a - b)) {
+    const [line = ''] = text.slice(start, start + LONGEST_LINE).split('\n', 1);
+    const at = signs.read + start + line.length;
+    const kind = kindOf(line);
+    const bare = unprefixed(line).trimEnd();
+    if (kind) signs[kind] ??= quoted(bare);
+    if (bare.search(failure) >= 0) signs.failure = { line: quoted(bare), at };
+    else if (HEADER.test(line)) signs.tracebackAt = at;
+    else if (kind === 'cause' || kind === 'outcome') signs.errorAt = at;
+    else if (kind === 'logged') signs.loggedAt = at;
+    else if (bare.search(success) >= 0) signs.success = { line: quoted(bare), at };
+  }
+  const trimmed = text.trimEnd();
+  if (trimmed !== '') signs.last = quoted(trimmed.slice(trimmed.lastIndexOf('\n') + 1));
+  signs.read += text.length;
+}
