@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { errorCode, errorMessage } from '../policy/refusal.ts';
+import { addAgents } from './cli/agents/command.ts';
 import { addApprovals } from './cli/approvals.ts';
 import { addAudit } from './cli/audit.ts';
 import { addCall } from './cli/call.ts';
@@ -45,6 +46,7 @@ const commands = [
   addConsole,
   addDevices,
   addApprovals,
+  addAgents,
   addPause,
   addPresence,
   addFolders,

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { Ledger } from '../audit/ledger.ts';
 import type { Database } from '../audit/schema.ts';
 import { Tally } from '../audit/tally.ts';
@@ -23,6 +24,7 @@ import { Programs } from './system/programs.ts';
 import { Liveness } from './tools/agents/liveness/liveness.ts';
 import { readingTools } from './tools/agents/reading/tools.ts';
 import { Sessions } from './tools/agents/sessions.ts';
+import { localAgentTools, type AgentLink } from './tools/agents/local/tools.ts';
 import { sessionEnvironment } from './tools/apps/linux/session.ts';
 import { appTools } from './tools/apps/tools.ts';
 import { safeCommandTool } from './tools/commands/safe/tool.ts';
@@ -62,6 +64,7 @@ export interface Parts extends PipelineParts {
   signInFailures: SignInFailures;
   sessions: Sessions;
   liveness: Liveness;
+  agentLink: AgentLink;
   tunnel: Tunnel;
   probe: Probe;
   videoSocket: VideoSocket;
@@ -96,6 +99,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     changes: new Changes(),
     consoleAddress: new ConsoleAddress(facts),
     approvals: new Approvals(settings, notifications),
+    agentLink: new EventEmitter<{ changed: [] }>(),
     signInFailures: new SignInFailures(facts),
     guard: new PathGuard({ ...account, folders: () => settings.current.folders }),
     programs: new Programs(account.env),
@@ -155,6 +159,12 @@ export function buildParts(account: Account, running?: Running): Parts {
       running,
       stateFolder: account.stateFolder,
       pipeline: () => pipeline,
+    }),
+    ...localAgentTools({
+      ...parts,
+      presence,
+      allTools: () => pipeline.tools,
+      listed: async (own) => own.map((await import('./mcp/tool-list.ts')).described),
     }),
     ...tunnelTools({ ...parts, ...publishing }),
     ...consoleTools({ ...parts, ...publishing }),

@@ -26,6 +26,8 @@ const gateway = {
   platform: 'node',
   target: 'node20.19',
   plugins: [keepModelNames],
+  // Its default entry loads its parts in a way that cannot be bundled.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   minifyWhitespace: true,
   minifySyntax: true,
   // These find a binary beside their own files, or are optional.
@@ -45,8 +47,20 @@ const desktopHelper = {
 };
 const sessionIndex = { entryPoints: { 'session-index': 'connector/tools/agents/index/thread.ts' } };
 const watchScanner = { entryPoints: { 'watch-scanner': 'connector/tools/watches/logs/scanner-thread.ts' } };
+// An agent starts these all day. Node starts a lone CommonJS file sooner than a module.
+const agentEntries = {
+  entryPoints: {
+    'homeport-hook': 'connector/hook/main.ts',
+    'homeport-statusline': 'connector/hook/status-line-main.ts',
+  },
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  splitting: false,
+  minify: true,
+  banner: {},
+};
 const builds = await Promise.all([
-  ...[{}, safeShellBuild, sessionIndex, desktopHelper, watchScanner].map((own) =>
+  ...[{}, safeShellBuild, sessionIndex, desktopHelper, watchScanner, agentEntries].map((own) =>
     build({ ...gateway, ...own }),
   ),
   ...cardBuilds(),

@@ -13,16 +13,34 @@ function barred(detail: string): string[] {
     .flatMap((line) => (line.match(row) ?? ['']).map((part, index) => `  ${index > 0 ? '┊' : '│'} ${part}`));
 }
 
+function questionsOf(approval: unknown): unknown[] {
+  const questions = field(approval, 'questions');
+  return Array.isArray(questions) ? questions : [];
+}
+
+function asked(question: unknown): string[] {
+  const options = field(question, 'options');
+  const lines = (Array.isArray(options) ? options : []).map(
+    (option: unknown) =>
+      `  - ${[field(option, 'label'), field(option, 'description')].filter(Boolean).join(': ')}`,
+  );
+  const several = field(question, 'multiple') === true ? ' (one or more, with commas)' : '';
+  return barred([`${String(field(question, 'question'))}${several}`, ...lines].join('\n'));
+}
+
 function describe(approval: unknown): string {
   const read = (name: string, from = approval): string => String(field(from, name));
   const [id, detail, connector] = [read('id'), read('detail'), field(approval, 'connector')];
+  const questions = questionsOf(approval);
+  const isRepeated = questions.map((question) => field(question, 'question')).join('\n') === detail;
   // The facts come after the request, where padding in it cannot push them off the screen.
   return [
     '',
     `${id}  ${read('title')}`,
-    ...barred(detail),
+    ...(isRepeated ? [] : barred(detail)),
+    ...questions.flatMap(asked),
     `  ${count(detail.split('\n').length, 'line')} from ${read('name', connector)} (${read('id', connector)}). ${read('reason')}.`,
-    `  Within ${duration(Date.parse(read('expiresAt')) - Date.now())}: homeport approve ${id}   or   homeport reject ${id}`,
+    `  Within ${duration(Date.parse(read('expiresAt')) - Date.now())}: homeport approve ${id}${' "ANSWER"'.repeat(questions.length)}   or   homeport reject ${id}`,
   ].join('\n');
 }
 
@@ -34,12 +52,12 @@ export function addApprovals(program: Command): void {
       else print([text, ...(Array.isArray(data) ? data.map(describe) : [])].join('\n'));
     },
   );
-  for (const [name, summary] of Object.entries({
-    approve: 'Let a waiting request run, once',
-    reject: 'Refuse a waiting request',
-  })) {
-    addDataCommand(program, `${name} <id>`, summary, `${name} 7k2m9x`).action(
-      (id: string, options: JsonOption) => runAndPrint(name, { id }, options),
-    );
-  }
+  const summary = "Let a waiting request run, once, or answer an agent's questions";
+  addDataCommand(program, 'approve <id> [answer...]', summary, 'approve 7k2m9x "Use Postgres"').action(
+    (id: string, answers: string[], options: JsonOption) =>
+      runAndPrint('approve', answers.length > 0 ? { id, answers } : { id }, options),
+  );
+  addDataCommand(program, 'reject <id>', 'Refuse a waiting request', 'reject 7k2m9x').action(
+    (id: string, options: JsonOption) => runAndPrint('reject', { id }, options),
+  );
 }

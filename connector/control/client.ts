@@ -2,7 +2,7 @@ import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { errorCode, Refusal } from '../../policy/refusal.ts';
 import type { Reply } from '../calls/result.ts';
-import { readEndpoint } from './endpoint.ts';
+import { BEAT_MS, readEndpoint, type LocalAgent } from './endpoint.ts';
 
 export const NOT_RUNNING = 'Homeport is not running. Start it with: homeport start';
 
@@ -10,8 +10,19 @@ function isReply(value: unknown): value is Reply {
   return typeof value === 'object' && value !== null && 'text' in value && 'isError' in value;
 }
 
-/** Calls a tool in the running gateway as the owner. Undefined when no gateway is running. */
-export function callGateway(stateFolder: string, tool: string, args: object): Promise<Reply | undefined> {
+/** A call by a coding agent. It ends in the gateway too when `signal` fires or this process dies. */
+export interface AgentsCall {
+  from: LocalAgent;
+  signal?: AbortSignal;
+}
+
+/** Calls a tool in the running gateway, as the owner or as an agent. Undefined when no gateway is running. */
+export function callGateway(
+  stateFolder: string,
+  tool: string,
+  args: object,
+  byAgent?: AgentsCall,
+): Promise<Reply | undefined> {
   const endpoint = readEndpoint(stateFolder);
   return new Promise((resolve, reject) => {
     if (!endpoint) return resolve(undefined);
@@ -22,13 +33,17 @@ export function callGateway(stateFolder: string, tool: string, args: object): Pr
       method: 'POST',
       agent: false,
       headers: { authorization: endpoint.secret },
+      signal: byAgent?.signal,
+      timeout: byAgent && BEAT_MS * 5,
     };
-    request(options, (response) => {
+    const call = request(options, (response) => {
       json(response).then((reply) => (isReply(reply) ? resolve(reply) : lost()), lost);
-    })
+    });
+    call
+      .on('timeout', () => call.destroy())
       .on('error', (error) =>
         ['ENOENT', 'ECONNREFUSED'].includes(errorCode(error) ?? '') ? resolve(undefined) : lost(),
       )
-      .end(JSON.stringify({ tool, args }));
+      .end(JSON.stringify({ tool, args, from: byAgent?.from }));
   });
 }

@@ -8,6 +8,16 @@ export interface Endpoint {
   secret: string;
 }
 
+/** A coding agent's account of itself. It runs as the owner, so this names it and proves nothing. */
+export interface LocalAgent {
+  agent?: 'claude' | 'codex' | undefined;
+  session?: string | undefined;
+  cwd?: string | undefined;
+}
+
+/** While an agent's call waits, the gateway sends a space this often, so that a frozen one is noticed. */
+export const BEAT_MS = 4000;
+
 export const endpointFile = (stateFolder: string): string => join(stateFolder, 'control');
 
 export const endpointText = ({ address, secret }: Endpoint): string => `${secret}\n${address}`;

@@ -22,10 +22,9 @@ export function inputSchema(tool: Tool): z.core.JSONSchema.BaseSchema {
   return schema;
 }
 
-function listed(tool: Tool, cards: Cards): ListedTool {
-  // ChatGPT reads these at the top level, and in _meta where a client drops unknown fields.
-  const securitySchemes = [{ type: 'oauth2', scopes: tool.scope === 'any' ? [] : [tool.scope] }];
-  const checked = specTypeSchemas.Tool['~standard'].validate({
+/** What every client is told of a tool. */
+export function described(tool: Tool): object {
+  return {
     name: tool.name,
     description: tool.description,
     inputSchema: inputSchema(tool),
@@ -34,6 +33,14 @@ function listed(tool: Tool, cards: Cards): ListedTool {
       destructiveHint: tool.effect === 'destroys',
       openWorldHint: tool.openWorld === true,
     },
+  };
+}
+
+function listed(tool: Tool, cards: Cards): ListedTool {
+  // ChatGPT reads these at the top level, and in _meta where a client drops unknown fields.
+  const securitySchemes = [{ type: 'oauth2', scopes: tool.scope === 'any' ? [] : [tool.scope] }];
+  const checked = specTypeSchemas.Tool['~standard'].validate({
+    ...described(tool),
     _meta: { securitySchemes, ...cards.metaOf(tool) },
   });
   if (checked.issues)

@@ -180,7 +180,7 @@ export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Appro
       );
     }
     if (approved) this.#unapproved = this.#unapproved.filter((other) => other !== approval);
-    const no = new Refusal(
+    const no = new Rejection(
       'The owner rejected it, so nothing was done. Do not ask again unless they say so.',
     );
     this.#waiting.get(approval.id)?.settle(approved ? 'approved' : 'rejected', no, { by, answers });

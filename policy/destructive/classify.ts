@@ -1,10 +1,13 @@
+import { errorCode } from '../refusal.ts';
 import { bashSteps } from './bash.ts';
 import { cmdSteps } from './cmd.ts';
 import { isStatePath, STATE_REASON } from './homeport.ts';
+import { Lookout } from './lookout.ts';
 import { powershellSteps } from './powershell.ts';
 import { programSteps } from './programs.ts';
 import { held, programName, script, type Shell, type Step, UNKNOWN } from './step.ts';
 import { destructiveWord } from './tool-names.ts';
+import type { Workplace } from './workplace.ts';
 
 const MOST_CHARACTERS = 32_000;
 const MOST_STEPS = 2000;
@@ -19,20 +22,36 @@ function scriptSteps(text: string, shell: Shell, input: string | undefined): Ste
   return shell === 'cmd' ? cmdSteps(text) : powershellSteps(text);
 }
 
-function writeSteps(path: string, append: boolean): Step[] {
+function writeSteps(path: string, append: boolean, lookout: Lookout | undefined): Step[] {
   if (NO_FILE.test(path)) return [];
   if (isStatePath(path)) return held(STATE_REASON);
   if (/^\/(?:dev|proc|sys)\//.test(path)) return held('writes to a device or to the kernel');
-  return append ? [] : held('overwrites a file, if it exists');
+  if (!append) lookout?.noteWrite(path);
+  return append || lookout ? [] : held('overwrites a file, if it exists');
 }
 
-function firstReason(command: string, shell: Shell): string | undefined {
-  let steps = script(command, shell);
+/** A step, and the lookout if it can see the files that the step sees. */
+type Placed = [Step, Lookout | undefined];
+
+function nextSteps(step: Exclude<Step, { kind: 'held' }>, lookout: Lookout | undefined): Placed[] {
+  if (step.kind === 'write')
+    return writeSteps(step.path, step.append, lookout).map((next) => [next, lookout]);
+  if (step.kind === 'script')
+    return scriptSteps(step.text, step.shell, step.input).map((next) => [next, lookout]);
+  if (lookout?.takes(step)) return [];
+  // A program's own output file is here, unless it is git's: -C moves that.
+  const isHere = (next: Step): boolean | undefined =>
+    next.kind === 'write' ? step.name !== 'git' : lookout?.staysHere(step);
+  return programSteps(step).map((next) => [next, isHere(next) ? lookout : undefined]);
+}
+
+function firstReason(command: string, shell: Shell, lookout: Lookout | undefined): string | undefined {
+  let steps = script(command, shell).map((step): Placed => [step, lookout]);
   const [written, started] = [new Set<string>(), new Set<string>()];
   let [stepsLeft, charactersLeft] = [MOST_STEPS, MOST_CHARACTERS * 8];
   for (let level = 0; steps.length > 0; level++) {
-    const next: Step[] = [];
-    for (const step of steps) {
+    const next: Placed[] = [];
+    for (const [step, seer] of steps) {
       if (step.kind === 'held') return step.reason;
       if (step.kind !== 'write')
         charactersLeft -=
@@ -40,27 +59,29 @@ function firstReason(command: string, shell: Shell): string | undefined {
       if (level > MOST_LEVELS || --stepsLeft < 0 || charactersLeft < 0) return TOO_MUCH;
       if (step.kind === 'run') started.add(step.name);
       if (step.kind === 'write') written.add(programName(step.path));
-      if (step.kind === 'run') next.push(...programSteps(step));
-      else if (step.kind === 'write') next.push(...writeSteps(step.path, step.append));
-      else next.push(...scriptSteps(step.text, step.shell, step.input));
+      next.push(...nextSteps(step, seer));
     }
     steps = next;
   }
-  const runsOwnFile = [...written].some((name) => name.includes('.') && started.has(name));
-  return runsOwnFile ? 'runs a file that it has just downloaded or written' : undefined;
+  const runsOwnFile = [...written].some(
+    (name) => name.includes('.') && started.has(name) && !lookout?.trustsScript(name, started),
+  );
+  return runsOwnFile ? 'runs a file that it has just downloaded or written' : lookout?.verdict();
 }
 
 /**
- * Why the command needs the owner's yes, in plain words, or undefined when it is harmless. It runs nothing
- * and reads no file. What it cannot read counts as destructive.
+ * Why the command needs the owner's yes, in plain words, or undefined when it is harmless. It runs nothing.
+ * What it cannot read counts as destructive. Without a `workplace` it looks at no file, so whatever could
+ * overwrite one counts too.
  */
-export function classifyCommand(command: string, shell: Shell): string | undefined {
+export function classifyCommand(command: string, shell: Shell, workplace?: Workplace): string | undefined {
   if (command.length > MOST_CHARACTERS) return TOO_MUCH;
   try {
-    return firstReason(command, shell);
+    return firstReason(command, shell, workplace && new Lookout(command, workplace));
   } catch (error) {
     // From `limit`, or from brackets nested deeply enough to exhaust the stack.
     if (error instanceof RangeError) return TOO_MUCH;
+    if (errorCode(error)) return 'names a file that could not be looked at';
     throw error;
   }
 }

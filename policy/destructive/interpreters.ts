@@ -87,6 +87,14 @@ function cmdCall({ args, input }: Run): Step[] {
   );
 }
 
+/** The Python or JavaScript that a call is plainly given, as its one option or as its input. */
+export function inlineCode({ name, args, input }: Run): string | undefined {
+  if (!/^(?:python[\d.]*|node)$/.test(name)) return undefined;
+  const [option, code] = args[0] === '--input-type=module' ? args.slice(1) : args;
+  if (option === undefined || option === '-') return input;
+  return (name === 'node' ? /^-[ep]$/ : /^-c$/).test(option) ? code : undefined;
+}
+
 /** What a shell or interpreter is asked to run. Undefined for any other program. */
 export function interpretedSteps(call: Run): Step[] | undefined {
   const { name, args, input } = call;

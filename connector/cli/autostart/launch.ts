@@ -50,20 +50,25 @@ function placeVariables(env: NodeJS.ProcessEnv): [string, string][] {
   });
 }
 
-export function planLaunch(account: Account, programs: Programs, program: string): Launch {
+/** Paths that can be written into another program's settings. `command` is what the owner ran. */
+export function lastingPaths(programs: Programs, program: string, command: string): Omit<Launch, 'env'> {
   const bin = realpathSync(program);
   if (RUNNER_CACHE.test(bin)) {
     throw new Refusal(
-      'This copy of Homeport is in the cache of npx or a similar runner, which may be emptied at any time. Install it with npm install --global, then run: homeport service install',
+      `This copy of Homeport is in the cache of npx or a similar runner, which may be emptied at any time. Install it with npm install --global, then run: homeport ${command}`,
     );
   }
+  return { node: lastingNode(programs), bin };
+}
+
+export function planLaunch(account: Account, programs: Programs, program: string): Launch {
   const env = {
     [process.platform === 'win32' ? 'USERPROFILE' : 'HOME']: account.home,
     HOMEPORT_HOME: account.stateFolder,
     PATH: programs.env.PATH ?? '',
     ...Object.fromEntries(placeVariables(account.env)),
   };
-  return { node: lastingNode(programs), bin, env };
+  return { ...lastingPaths(programs, program, 'service install'), env };
 }
 
 export function readLaunch(stateFolder: string): Launch | undefined {

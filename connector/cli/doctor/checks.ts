@@ -1,4 +1,5 @@
 import { findingOf, skipped } from '../../tunnel/finding.ts';
+import { claudeCode, codex } from './agent-checks.ts';
 import type { Check, CheckResult } from './check.ts';
 import { connectors, signIn } from './connector-checks.ts';
 import { devices, ownersConsole } from './console-checks.ts';
@@ -33,6 +34,8 @@ const OTHERS: readonly Check[] = [
   desktop,
   liveView,
   transcripts,
+  claudeCode,
+  codex,
   ownersConsole,
   devices,
   connectors,

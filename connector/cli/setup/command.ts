@@ -8,6 +8,7 @@ export interface SetupOptions {
   publish?: boolean;
   url?: string;
   autostart?: boolean;
+  agents?: boolean;
   wait: number;
   pair?: boolean;
   console?: boolean;
@@ -27,6 +28,8 @@ export function addSetup(program: Command): void {
     .option('--stun <server>', 'a STUN server for the live view, as HOST:PORT')
     .option('--autostart', 'start at login and after a crash')
     .option('--no-autostart', 'leave autostart as it is')
+    .option('--agents', 'connect Claude Code and Codex')
+    .option('--no-agents', "leave the agents' settings as they are")
     .option('--publish', 'put the gateway on the internet, through Tailscale Funnel')
     .option('--no-publish', 'publish nothing now')
     .addOption(new Option('--url <url>', 'use another HTTPS tunnel at this address').conflicts('publish'))

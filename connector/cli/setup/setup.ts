@@ -5,6 +5,7 @@ import { autostartFor } from '../autostart/autostart.ts';
 import { Examination } from '../doctor/examination.ts';
 import { autostartFinding, sleep } from '../doctor/staying-up-checks.ts';
 import { startInForeground } from '../start.ts';
+import { offerAgents } from './agents.ts';
 import type { SetupOptions } from './command.ts';
 import { ledgerPosition, reportFirstCall, showAddress, showHowToConnect } from './connecting.ts';
 import { goPublic, waitUntilReachable } from './going-public.ts';
@@ -96,6 +97,7 @@ export async function setup(options: SetupOptions): Promise<void> {
   await nameThePc(guide, options.name);
   await chooseFolders(guide, options.folder, account);
   await prepareLiveView(guide, options.stun);
+  for (const finding of await offerAgents(guide, options.agents, account)) tell(guide, finding);
   // The gateway holds its port before Funnel is pointed at it.
   await offerAutostart(guide, options.autostart, account);
   if (await new Examination(account).gateway()) return guide.finish(await connect(guide, options, account));

@@ -100,7 +100,9 @@ const openai = {
       ? {
           type: 'function_call',
           call_id: newId('call'),
-          name: tool.name,
+          // An MCP tool is written NAMESPACE.NAME.
+          ...(tool.name.includes('.') && { namespace: tool.name.split('.')[0] }),
+          name: tool.name.split('.').at(-1),
           arguments: JSON.stringify(tool.input),
         }
       : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: plan.text }] };

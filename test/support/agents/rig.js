@@ -166,7 +166,7 @@ class Rig extends Homeport {
   }
 
   /** An agent's own interface in tmux, ready for a prompt. */
-  async terminal(agent, args = [], { cwd = this.home } = {}) {
+  async terminal(agent, args = [], { cwd = this.home, ready = PROMPTS[agent] } = {}) {
     const name = `terminal${++this.#terminals}`;
     const tmux = (...words) => this.run('tmux', ['-u', '-S', join(this.root, 'tmux.sock'), ...words]);
     const terminal = {
@@ -185,7 +185,7 @@ class Rig extends Homeport {
       close: () => tmux('kill-session', '-t', name),
     };
     await tmux('new-session', '-d', '-s', name, '-x', '160', '-y', '50', '-c', cwd, 'env', agent, ...args);
-    await terminal.shows(PROMPTS[agent]);
+    await terminal.shows(ready);
     return terminal;
   }
 

@@ -47,6 +47,8 @@ test('it walks every link, and leaves no access behind', async () => {
     -        Desktop            There is no display. Start Homeport from within the desktop session.
     -        Live view          No connector may control the desktop.
     -        Agent transcripts  Neither Claude Code nor Codex has been used here.
+    -        Claude Code        Not connected. To connect it: homeport agents connect
+    -        Codex              Not connected. To connect it: homeport agents connect
     ok       Console            It is at http://localhost:N, on this PC only.
     -        Devices            No device is paired. To approve and be notified on a phone, run: homeport console
     ok       Connectors         laptop (ID) last called N s ago.
