@@ -22,6 +22,7 @@ import { SignInFailures } from './state/sign-in-failures.ts';
 import type { Account } from './state/state-folder.ts';
 import { Programs } from './system/programs.ts';
 import { Liveness } from './tools/agents/liveness/liveness.ts';
+import { agentsSection } from './tools/agents/reading/digest-section.ts';
 import { readingTools } from './tools/agents/reading/tools.ts';
 import { Sessions } from './tools/agents/sessions.ts';
 import { localAgentTools, type AgentLink } from './tools/agents/local/tools.ts';
@@ -134,6 +135,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     alarmsSection(parts),
     pcSection(machine),
     watching.section,
+    agentsSection({ sessions, liveness }),
   ];
   // The order here is the order of tools/list.
   const tools = [

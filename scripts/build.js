@@ -45,7 +45,6 @@ const desktopHelper = {
     'desktop-watcher': 'desktop-helper/windows/watcher-thread.ts',
   },
 };
-const sessionIndex = { entryPoints: { 'session-index': 'connector/tools/agents/index/thread.ts' } };
 const watchScanner = { entryPoints: { 'watch-scanner': 'connector/tools/watches/logs/scanner-thread.ts' } };
 // An agent starts these all day. Node starts a lone CommonJS file sooner than a module.
 const agentEntries = {
@@ -58,6 +57,12 @@ const agentEntries = {
   splitting: false,
   minify: true,
   banner: {},
+};
+const sessionIndex = {
+  entryPoints: {
+    'session-index': 'connector/tools/agents/index/thread.ts',
+    'session-reader': 'connector/tools/agents/index/second-reader-thread.ts',
+  },
 };
 const builds = await Promise.all([
   ...[{}, safeShellBuild, sessionIndex, desktopHelper, watchScanner, agentEntries].map((own) =>

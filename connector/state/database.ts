@@ -69,8 +69,9 @@ export function removeCache(path: string): void {
 /** A database that can be built again, so it is not waited for to reach the disk. Another edition's is dropped. */
 export function openCache(path: string, edition: string, schema: string): Connection {
   const db = connect(path, 5000);
-  db.exec(`PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-    PRAGMA journal_size_limit = 4000000; CREATE TABLE IF NOT EXISTS edition (name TEXT)`);
+  db.exec(`PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+    PRAGMA journal_size_limit = 4000000; PRAGMA cache_size = -24000; PRAGMA temp_store = MEMORY;
+    CREATE TABLE IF NOT EXISTS edition (name TEXT)`);
   const found = db.prepare('SELECT name FROM edition').get()?.name;
   if (found === undefined) {
     db.exec(`BEGIN IMMEDIATE; ${schema}`);

@@ -30,6 +30,7 @@ const env = {
   TMPDIR: scratch,
   PEERS: cachedPackages('peers', PEERS),
   DESKTOP_PEER: cachedPackages('desktop-peer', ['computer-use-mcp@1.8.0']),
+  USAGE_PEER: cachedPackages('usage-peer', ['ccusage@20.0.24']),
   HOMEPORT_TEST_CHROMIUM: chromiumPath(),
 };
 installDesktopPrograms();

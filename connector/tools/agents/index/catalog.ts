@@ -1,7 +1,9 @@
 import { count } from '../../../calls/phrases.ts';
 import type { Task } from '../session.ts';
 import type { Indexed, Problem } from './protocol.ts';
-import type { Transcript } from './transcripts.ts';
+import type { Transcript } from './reading.ts';
+
+const HOUR_MS = 3_600_000;
 
 /** A session and the transcripts that make it up: its own first, then its subagents'. */
 export interface Family {
@@ -11,7 +13,7 @@ export interface Family {
   words?: string;
 }
 
-export function problemOf({ agent, path, facts, failure, offset, size }: Transcript): Problem | undefined {
+export function problemOf({ agent, path, facts, failure, offset, stamp }: Transcript): Problem | undefined {
   const { broken, unknown, strange, uncounted } = facts.faults;
   const problem = (cause: string, isSlight = false): Problem => ({
     agent,
@@ -22,7 +24,7 @@ export function problemOf({ agent, path, facts, failure, offset, size }: Transcr
   });
   if (failure) return problem(failure);
   // One line that never ends is no transcript being written.
-  const isOneLine = offset === 0 && size > 2 ** 20;
+  const isOneLine = offset === 0 && stamp.size > 2 ** 20;
   if (facts.entries === 0 && (unknown + broken + strange > 0 || isOneLine))
     return problem('no message in it is in a known format');
   if (facts.entries > 0 && !facts.cwd) return problem('it names no folder');
@@ -35,12 +37,14 @@ function tasksOf(own: Transcript, subagents: readonly Transcript[]): Task[] {
   const ended = subagents.filter(({ facts }) => facts.turn.state !== 'running' && facts.turn.ended > 0);
   const launched = own.facts.tasks.filter(({ id }) => !ended.some(({ session }) => session === id));
   const { turn } = own.facts;
-  // Claude Code's other subagents live within one turn. Those of Codex outlast it.
+  // Claude Code's other subagents live within one turn. Those of Codex outlast it, and a killed one never ends.
+  const since =
+    own.agent === 'codex' ? own.facts.lastActivity - HOUR_MS : turn.state === 'running' ? turn.at : Infinity;
   const running = subagents.filter(
     ({ session, facts }) =>
       facts.turn.state === 'running' &&
       !launched.some(({ id }) => id === session) &&
-      (own.agent === 'codex' || (turn.state === 'running' && facts.lastActivity >= turn.at)),
+      facts.lastActivity >= since,
   );
   return launched.concat(
     running.map(({ session, facts }) => ({
@@ -65,8 +69,8 @@ function sessionOf(own: Transcript, subagents: readonly Transcript[], name?: str
     title: name ?? facts.customTitle ?? facts.aiTitle ?? facts.firstPrompt ?? 'Untitled',
     branch: facts.branch,
     model: facts.model,
-    startedAt: facts.startedAt || own.modifiedMs,
-    lastActivity: Math.max(latest, facts.turn.at) || own.modifiedMs,
+    startedAt: facts.startedAt || own.stamp.mtimeMs,
+    lastActivity: Math.max(latest, facts.turn.at) || own.stamp.mtimeMs,
     contextTokens: facts.contextTokens,
     contextWindow: facts.contextWindow,
     cacheExpiresAt: facts.cacheExpiresAt,
@@ -118,7 +122,7 @@ export class Catalog {
     const removed: string[] = [];
     for (const id of this.#stale) {
       // A session that was moved or compressed can be in two files for a while.
-      const [own, ...copies] = this.#own.get(id)?.toSorted((a, b) => b.modifiedMs - a.modifiedMs) ?? [];
+      const [own, ...copies] = this.#own.get(id)?.toSorted((a, b) => b.stamp.mtimeMs - a.stamp.mtimeMs) ?? [];
       const parent = own?.facts.parent;
       const isSubagent = parent !== undefined && parent !== id && Boolean(this.#own.get(parent)?.length);
       if (isSubagent) this.touch(parent);

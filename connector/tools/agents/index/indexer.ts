@@ -1,19 +1,23 @@
 import type { Stats } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join, sep } from 'node:path';
 import { pacer } from '../../../system/pacing.ts';
 import type { AgentHomes } from '../homes.ts';
-import type { Relatives } from '../transcripts/adapter.ts';
-import { titleOf } from '../transcripts/conversation.ts';
+import { titleOf, type Memory } from '../transcripts/conversation.ts';
 import { recordsOf } from '../transcripts/transcript-file.ts';
 import { Catalog } from './catalog.ts';
 import { Folders, statsOf, type Place } from './folders.ts';
 import type { Changes } from './protocol.ts';
+import { Reader, type Transcript } from './reading.ts';
+import { SecondReader, type Reading } from './second-reader.ts';
 import type { Store } from './store.ts';
-import { isCurrent, Transcripts, type Transcript } from './transcripts.ts';
+import { Transcripts } from './transcripts.ts';
 
 const ACTIVE_MS = 3_600_000;
 const MOST_ACTIVE = 24;
 const COMMIT_BYTES = 2 ** 28;
+/** Less is read before a second thread would be up to speed. */
+const SHARED_BYTES = 2 ** 26;
 
 /** Keeps the index in step with the agents' folders. */
 export class Indexer {
@@ -26,6 +30,7 @@ export class Indexer {
   /** Sessions written to lately, the latest last. They are looked at whether or not a change was reported. */
   readonly #active = new Map<string, number>();
   readonly #rollouts = new Map<string, string>();
+  readonly #reader = new Reader(this.#rollouts);
   #names = new Map<string, string>();
   #namesStamp = '';
   #problems = '';
@@ -40,7 +45,7 @@ export class Indexer {
       onChange();
     });
     const known = [...this.transcripts.byPath.values()];
-    for (const transcript of known.sort((a, b) => a.modifiedMs - b.modifiedMs))
+    for (const transcript of known.sort((a, b) => a.stamp.mtimeMs - b.stamp.mtimeMs))
       this.#note(undefined, transcript);
   }
 
@@ -57,8 +62,7 @@ export class Indexer {
       for (const [place, stats] of folders.walk(path)) {
         seen.add(place.path);
         if (place.agent === 'codex') this.#rollouts.set(place.session, place.path);
-        if (!isCurrent(this.transcripts.byPath.get(place.path), stats))
-          changed.set(place.path, [place, stats]);
+        if (!this.transcripts.isCurrent(place.path, stats)) changed.set(place.path, [place, stats]);
       }
     }
     for (const gone of this.#missing(paths, seen, isSweep)) {
@@ -101,35 +105,55 @@ export class Indexer {
   }
 
   async #read(files: [Place, Stats][], signal: AbortSignal): Promise<void> {
+    const { transcripts } = this;
     const pace = pacer(signal);
-    const relatives: Relatives = {
-      records: (id) => {
-        const path = this.#rollouts.get(id);
-        return path && statsOf(path) ? recordsOf(path) : undefined;
-      },
+    const unread = files.reduce(
+      (sum, [{ path }, { size }]) => sum + (transcripts.byPath.has(path) ? 0 : size),
+      0,
+    );
+    const second =
+      unread > SHARED_BYTES && availableParallelism() > 1 ? new SecondReader(this.#rollouts) : undefined;
+    let uncommitted = 0;
+    const finish = (before: Transcript | undefined, transcript: Transcript, memory: Memory): void => {
+      transcripts.finish(transcript, memory);
+      this.#note(before, transcript);
+      uncommitted += transcript.stamp.size;
+      if (uncommitted < COMMIT_BYTES) return;
+      this.#store.commit();
+      uncommitted = 0;
     };
-    let bytes = 0;
-    for (const [place, stats] of files.sort((a, b) => a[1].mtimeMs - b[1].mtimeMs)) {
-      const before = this.transcripts.byPath.get(place.path);
-      this.#note(before, await this.transcripts.read(place, stats, relatives, pace));
-      bytes += stats.size;
-      if (bytes > COMMIT_BYTES) {
-        this.#store.commit();
-        bytes = 0;
+    const collect = ({ transcript, memory, batches }: Reading): void => {
+      for (const batch of batches) transcripts.add(transcript, batch);
+      finish(undefined, transcript, memory);
+    };
+    try {
+      for (const [place, stats] of files.sort((a, b) => a[1].mtimeMs - b[1].mtimeMs)) {
+        // What it has read is stored only to make room, so that it never waits for work.
+        while (second?.hasReading && !second.hasRoom(stats.size)) collect(await second.next(signal));
+        const before = transcripts.byPath.get(place.path);
+        const [transcript, conversation] = transcripts.resume(place, stats);
+        if (!before && second?.accepts(transcript)) continue;
+        for (const batch of this.#reader.read(transcript, conversation)) {
+          transcripts.add(transcript, batch);
+          await pace();
+        }
+        finish(before, transcript, conversation.memory);
       }
-      await pace();
+      while (second?.isBusy) collect(await second.next(signal));
+    } finally {
+      await second?.close();
     }
     this.#store.commit();
   }
 
   #note(before: Transcript | undefined, now: Transcript): void {
     this.catalog.replace(before, now);
-    if (Date.now() - now.modifiedMs > ACTIVE_MS) return;
+    if (Date.now() - now.stamp.mtimeMs > ACTIVE_MS) return;
     const path = now.parent
       ? `${now.path.slice(0, now.path.lastIndexOf(`${sep}subagents${sep}`))}.jsonl`
       : now.path;
     this.#active.delete(path);
-    this.#active.set(path, now.modifiedMs);
+    this.#active.set(path, now.stamp.mtimeMs);
     const [oldest] = this.#active.keys();
     if (oldest && this.#active.size > MOST_ACTIVE) this.#active.delete(oldest);
   }

@@ -26,9 +26,7 @@ const SLOTS = `
     ) GROUP BY 1, 2, 3, 4)`;
 
 const ADD = `
-  INSERT INTO replies
-  SELECT ?, ${[0, '?', 1, 2, 3, 4, 5, 6, 7, 8].map((at) => (at === '?' ? at : `value ->> ${at}`)).join()}
-  FROM jsonb_each(?) WHERE true
+  INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
   ON CONFLICT DO UPDATE SET ${KINDS.map((kind) => `${kind} = excluded.${kind}`).join()} WHERE excluded.output >= output`;
 
 const SHARERS = `
@@ -53,15 +51,10 @@ export class Spending {
   /** The caller clears the transcript's `spent` column, in the same transaction. */
   add(transcript: number, born: number, replies: readonly Reply[]): void {
     this.#isStale = true;
-    if (replies.length === 0) return;
-    const rows = replies.map((reply) => [
-      reply.key,
-      reply.time,
-      reply.model,
-      reply.aside ? 1 : 0,
-      ...KINDS.map((kind) => reply[kind]),
-    ]);
-    this.#store.write(ADD, transcript, born, JSON.stringify(rows));
+    for (const { key, time, model, aside, input, output, cacheRead, cacheWrite, hourWrite } of replies) {
+      const tokens = [input, output, cacheRead, cacheWrite, hourWrite];
+      this.#store.write(ADD, transcript, key, born, time, model, aside ? 1 : 0, ...tokens);
+    }
   }
 
   remove(transcript: number): void {

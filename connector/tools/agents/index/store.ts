@@ -3,13 +3,15 @@ import manifest from '../../../../package.json' with { type: 'json' };
 import { openCache, type Connection } from '../../../state/database.ts';
 
 /** Raise the number when the schema or an adapter changes. A new release may also redact more. */
-const EDITION = `1 ${manifest.version}`;
+const EDITION = `2 ${manifest.version}`;
+
+const BATCH_CHARACTERS = 4_000_000;
 
 const SCHEMA = `
   CREATE TABLE transcripts (id INTEGER PRIMARY KEY, known TEXT NOT NULL, memory TEXT NOT NULL, spent TEXT);
   CREATE TABLE chunks (id INTEGER PRIMARY KEY, first INTEGER NOT NULL, entries TEXT NOT NULL);
   CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, tokenize='ascii');
-  INSERT INTO words (words, rank) VALUES ('hashsize', 8000000), ('automerge', 8);
+  INSERT INTO words (words, rank) VALUES ('hashsize', 16000000), ('automerge', 16), ('crisismerge', 32);
   CREATE TABLE replies (
     transcript INTEGER, key TEXT, born REAL, time INTEGER, model TEXT, aside INTEGER,
     input INTEGER, output INTEGER, cacheRead INTEGER, cacheWrite INTEGER, hourWrite INTEGER,
@@ -21,6 +23,8 @@ const SCHEMA = `
 export class Store {
   readonly #db: Connection;
   readonly #statements = new Map<string, Statement>();
+  readonly #unindexed = new Map<number, string>();
+  #characters = 0;
   #isWriting = false;
 
   constructor(path: string) {
@@ -38,7 +42,22 @@ export class Store {
     this.#prepared(sql).run(...values);
   }
 
+  /**
+   * Queues text for the full-text index. Most other writes make FTS5 flush what it holds, and merging
+   * a thousand small segments costs more than all the rest of the indexing.
+   */
+  index(chunk: number, text: string): void {
+    this.#unindexed.set(chunk, text);
+    this.#characters += text.length;
+    if (this.#characters > BATCH_CHARACTERS) this.#flush();
+  }
+
+  unindex(chunk: number): void {
+    if (!this.#unindexed.delete(chunk)) this.write('DELETE FROM words WHERE rowid = ?', chunk);
+  }
+
   commit(): void {
+    this.#flush();
     if (this.#isWriting) this.#db.exec('COMMIT');
     this.#isWriting = false;
   }
@@ -46,6 +65,13 @@ export class Store {
   /** What is not committed is dropped. */
   close(): void {
     this.#db.close();
+  }
+
+  #flush(): void {
+    for (const [chunk, text] of [...this.#unindexed].sort(([a], [b]) => a - b))
+      this.write('INSERT INTO words (rowid, text) VALUES (?, ?)', chunk, text);
+    this.#unindexed.clear();
+    this.#characters = 0;
   }
 
   #prepared(sql: string): Statement {

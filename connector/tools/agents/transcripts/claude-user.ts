@@ -29,12 +29,16 @@ function peerText(text: string): string {
   return text.slice(opening.length, closing > opening.length ? closing : undefined);
 }
 
-function readNotification(text: string, conversation: Conversation): void {
-  for (const notification of text.split('<task-notification>').slice(1)) {
-    // A monitor reports events, with no status, while it goes on running.
-    if (tagged(notification, 'status')) conversation.endTask(tagged(notification, 'task-id'));
-    conversation.say('note', tagged(notification, 'summary') ?? 'A background task reported.');
-  }
+/** Ends the tasks that notifications report as ended, and returns what each says. */
+export function endTasks(text: string, conversation: Conversation): string[] {
+  return text
+    .split('<task-notification>')
+    .slice(1)
+    .map((notification) => {
+      // A monitor reports events, with no status, while it goes on running.
+      if (tagged(notification, 'status')) conversation.endTask(tagged(notification, 'task-id'));
+      return tagged(notification, 'summary') ?? 'A background task reported.';
+    });
 }
 
 /** Reads what stands in the user's place: in a record of its own, or attached in the middle of a turn. */
@@ -42,7 +46,7 @@ export function readPrompt(record: Fields, content: unknown, conversation: Conve
   const { kind } = fieldsOf(record.origin);
   const text = textOf(content);
   if (kind === 'task-notification' || text.startsWith('<task-notification>'))
-    return readNotification(text, conversation);
+    return conversation.say('note', endTasks(text, conversation).join('\n'));
   if (text === '' || (kind !== 'peer' && (record.isMeta === true || record.isCompactSummary === true)))
     return;
   if (text.startsWith('[Request interrupted by user')) {
@@ -66,7 +70,7 @@ export function readPrompt(record: Fields, content: unknown, conversation: Conve
       `The conversation goes on from before entry ${sibling}, leaving out what followed.`,
     );
   else if (parent) conversation.remember(parent);
-  conversation.beginTurn();
+  if (record.type === 'user') conversation.beginNewTurn();
   if (kind === 'peer') conversation.say('peer', peerText(text));
   else conversation.say('user', text);
 }

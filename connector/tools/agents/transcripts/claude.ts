@@ -1,12 +1,12 @@
 import type { Adapter } from './adapter.ts';
-import { readPrompt, readUser } from './claude-user.ts';
+import { endTasks, readPrompt, readUser } from './claude-user.ts';
 import { titleOf, type Conversation, type Tokens } from './conversation.ts';
 import { amountOf, fieldsOf, isAmount, listOf, stringOf, type Fields } from './fields.ts';
 import { subjectOf } from './wording.ts';
 
 const MINUTE = 60_000;
 const BOOKKEEPING =
-  /^(?:api-request.*|file-history.*|queue-operation|last-prompt|cost-state|tools-used|atis-latch|mode|agent-.*|call-started|declined-call|progress|tag|pr-link|worktree-state|attribution-snapshot|content-replacement)$/;
+  /^(?:api-request.*|file-history.*|last-prompt|cost-state|tools-used|atis-latch|mode|agent-.*|call-started|declined-call|progress|tag|pr-link|worktree-state|attribution-snapshot|content-replacement)$/;
 const BULK =
   /^\{"type":"(?:api-request|file-history)|^\{"parentUuid":[^{]+"attachment":\{"type":"(?!queued_command|model_call)/;
 const RESULT =
@@ -135,7 +135,9 @@ export const claudeAdapter: Adapter = {
       return;
     }
     facts.cwd ??= stringOf(record.cwd);
-    conversation.learn('branch', record.gitBranch);
+    // It says HEAD outside a repository too.
+    if (record.gitBranch === 'HEAD') facts.branch = undefined;
+    else conversation.learn('branch', record.gitBranch);
     conversation.learn('version', record.version);
     conversation.learn('permissionMode', record.permissionMode);
     switch (record.type) {
@@ -153,6 +155,10 @@ export const claudeAdapter: Adapter = {
       case 'ai-title':
       case 'summary':
         facts.aiTitle = titleOf(record.aiTitle ?? record.summary);
+        return;
+      case 'queue-operation':
+        // A busy agent reads of a task's end only later.
+        endTasks(stringOf(record.content) ?? '', conversation);
         return;
       case 'permission-mode':
         return;

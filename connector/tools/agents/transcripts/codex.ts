@@ -2,7 +2,7 @@ import type { Adapter, Relatives } from './adapter.ts';
 import { readCall, readCommand } from './codex-calls.ts';
 import { readTokenCount, readUsageRecord } from './codex-usage.ts';
 import { titleOf, type Conversation } from './conversation.ts';
-import { amountOf, fieldsOf, listOf, stringOf, type Fields } from './fields.ts';
+import { amountOf, fieldsOf, listOf, parseFields, stringOf, type Fields } from './fields.ts';
 
 /** A `response_item` message repeats an event, or is text that Codex put in the user's name. */
 const BULK = /^\{[^{]*"type":"(?:world_state"|response_item","payload":\{"type":"(?:message|reasoning)")/;
@@ -79,7 +79,9 @@ function readItem(item: Fields, conversation: Conversation): void {
 
 function fail(error: unknown, conversation: Conversation): void {
   if (conversation.facts.turn.state !== 'running') return;
-  const message = stringOf(fieldsOf(error).message) ?? stringOf(error) ?? 'The turn failed.';
+  const said = stringOf(fieldsOf(error).message) ?? stringOf(error) ?? 'The turn failed.';
+  // It may be the body of the API's answer.
+  const message = stringOf(fieldsOf(parseFields(said)?.error).message) ?? said;
   conversation.say('note', message);
   conversation.endTurn('failed', message);
 }
@@ -101,7 +103,7 @@ function readEvent(event: Fields, conversation: Conversation): void {
     case 'turn_started':
       memory.answered = false;
       facts.contextWindow = amountOf(event.model_context_window) || facts.contextWindow;
-      return conversation.beginTurn();
+      return conversation.beginNewTurn();
     case 'task_complete':
     case 'turn_complete':
       if (event.error) return fail(event.error, conversation);

@@ -156,6 +156,12 @@ export class Conversation {
     if (state !== 'running') this.facts.turn = { state: 'running', at: this.time, ended };
   }
 
+  /** For a prompt that starts a turn by itself. One still running was cut off, as when its agent is killed. */
+  beginNewTurn(): void {
+    for (const [id] of this.memory.calls) this.settle(id, 'failed');
+    this.facts.turn = { state: 'running', at: this.time, ended: this.facts.turn.ended };
+  }
+
   endTurn(state: Exclude<Turn['state'], 'none' | 'running'>, error?: string): void {
     const { turn } = this.facts;
     if (turn.state !== 'running') return;
