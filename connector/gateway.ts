@@ -98,6 +98,7 @@ export async function startGateway({
     await parts.ledger.append({ ...BY_GATEWAY, action: 'start', args, outcome: 'ok' });
     undo.push(keepHouse(parts), parts.courier.start());
     undo.push(parts.probe.attach(server), startWatchdog(parts));
+    undo.push(parts.talking.start());
     undo.push(await listenForControl(account.stateFolder, parts.pipeline));
     const endLease = (): Promise<void> => parts.lease.end('The gateway stopped.');
     // Desktop control gets no grace. It is ended again afterwards, in case a call in flight started it.

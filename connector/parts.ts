@@ -26,6 +26,7 @@ import { agentsSection } from './tools/agents/reading/digest-section.ts';
 import { readingTools } from './tools/agents/reading/tools.ts';
 import { Sessions } from './tools/agents/sessions.ts';
 import { localAgentTools, type AgentLink } from './tools/agents/local/tools.ts';
+import { buildTalking, type Talking } from './tools/agents/talking/talking.ts';
 import { sessionEnvironment } from './tools/apps/linux/session.ts';
 import { appTools } from './tools/apps/tools.ts';
 import { safeCommandTool } from './tools/commands/safe/tool.ts';
@@ -66,6 +67,7 @@ export interface Parts extends PipelineParts {
   sessions: Sessions;
   liveness: Liveness;
   agentLink: AgentLink;
+  talking: Talking;
   tunnel: Tunnel;
   probe: Probe;
   videoSocket: VideoSocket;
@@ -137,6 +139,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     watching.section,
     agentsSection({ sessions, liveness }),
   ];
+  const talking = buildTalking({ ...parts, account, sessions, liveness });
   // The order here is the order of tools/list.
   const tools = [
     ...machineTools({ machine, settings }),
@@ -151,6 +154,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     notifyUserTool(notifications),
     ...watching.tools,
     ...readingTools({ ...account, sessions, liveness }),
+    ...talking.tools,
     ...controlTools(account, machine),
     ...desktopTools({ lease, presence, live, gatewayRuns: running !== undefined }),
     ...liveTools({ live, lease, facts }),
@@ -181,6 +185,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     liveness,
     videoSocket,
     watching,
+    talking,
     pipeline,
     close() {
       watching.close();

@@ -66,4 +66,5 @@ export const STATE_MIGRATIONS: readonly string[] = [
      sending INTEGER NOT NULL
    );
    CREATE TABLE woken_sessions (session TEXT PRIMARY KEY, in_a_row INTEGER NOT NULL, times TEXT NOT NULL)`,
+  'CREATE TABLE attachments (path TEXT PRIMARY KEY, bytes INTEGER NOT NULL, time INTEGER NOT NULL)',
 ];

@@ -86,6 +86,15 @@ const limits = z.strictObject({
   watchesPerConnector: whole(1, 10_000, 200, 'Watches of one connector or local agent'),
   wakesPerHour: whole(1, 1000, 12, 'Times that watches may wake one session in an hour'),
   wakesInARow: whole(1, 1000, 20, 'Times that watches may wake one session before someone else speaks to it'),
+  agentTurns: whole(1, 64, 4, 'Agent turns that Homeport runs at once'),
+  agentQueue: whole(1, 1000, 20, 'Agent turns that one connector can have queued'),
+  agentTurnSeconds: whole(1, 604_800, 43_200, 'Time until an agent turn that Homeport runs is ended'),
+  coldContextTokens: whole(
+    1,
+    100_000_000,
+    150_000,
+    'Context from which a session with a cold cache needs `confirm`',
+  ),
   desktopIdleSeconds: whole(1, 3600, 300, 'Time without a desktop call until desktop control ends'),
   takeoverSeconds: whole(1, 86_400, 300, 'Time after you take over in which desktop control needs approval'),
   presenceSeconds: whole(1, 86_400, 300, 'Time after your last input in which you count as at the PC'),
@@ -151,6 +160,16 @@ export const settingsSchema = z.strictObject({
         .array(pushOrigin)
         .default(() => [])
         .describe("Push services that a device may use besides Apple's, Google's, Mozilla's and Microsoft's"),
+    })
+    .prefault({}),
+  agents: z
+    .strictObject({
+      askOnlyDestructive: z
+        .array(z.string().regex(/^(?:~|[\\/]|[a-z]:)/i, 'must be a whole path, or start with ~'))
+        .default(() => [])
+        .describe(
+          'Projects whose agent turns [ask only for destructive actions](agents-talking.md#permission-prompts)',
+        ),
     })
     .prefault({}),
   oauth: z

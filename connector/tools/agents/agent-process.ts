@@ -7,6 +7,7 @@ import { cutTie, spawnTied } from '../../system/orphans.ts';
 import type { Programs } from '../../system/programs.ts';
 import { plainText } from '../../system/terminal-text.ts';
 import { AGENT_NAMES, type Agent } from './session.ts';
+import { parseFields, type Fields } from './transcripts/fields.ts';
 
 export interface Host {
   account: Account;
@@ -50,19 +51,11 @@ export function agentProgram(agent: Agent, { account, programs }: Host): string 
   );
 }
 
-export function parsedJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** It gets the owner's environment, since that may hold its provider's settings. */
 export function startAgent(
   { agent, args, cwd }: { agent: Agent; args: readonly string[]; cwd: string },
   host: Host,
-  onMessage: (message: unknown) => void,
+  onMessage: (message: Fields) => void,
 ): AgentProcess {
   const inherited = Object.entries(host.account.env).filter(([name]) => !OF_A_SESSION.test(name));
   const env = { ...Object.fromEntries(inherited), PATH: host.programs.env.PATH, HOMEPORT_TURN: '1' };
@@ -78,7 +71,7 @@ export function startAgent(
     const [first = '', ...rest] = text.split('\n');
     const lines = [partial + first, ...rest];
     partial = lines.pop() ?? '';
-    for (const line of lines) onMessage(parsedJson(line));
+    for (const line of lines) onMessage(parseFields(line) ?? {});
   });
   const closed = new Promise((resolve) => child.once('close', resolve));
   const ended = new Promise<string>((resolve) => {

@@ -22,6 +22,7 @@ function planFor(prompt) {
     command: how === 'TOOL' ? undefined : rest,
     escalates: how === 'ESCALATE',
     tool: name && { name, input: JSON.parse(input) },
+    opens: /\bOPEN\nAttached: (.*)/.exec(prompt)?.[1],
     asks: /\bASK\b/.test(prompt),
     hangs: /\bHANG\b/.test(prompt),
     large: /\bLARGE\b/.test(prompt),
@@ -46,6 +47,7 @@ const anthropic = {
     const tool =
       plan.tool ??
       (plan.command && { name: 'Bash', input: { command: plan.command } }) ??
+      (plan.opens && { name: 'Read', input: { file_path: plan.opens } }) ??
       (plan.asks && { name: 'AskUserQuestion', input: { questions: [{ ...QUESTION, multiSelect: false }] } });
     const counts = {
       input_tokens: usage.input,

@@ -7,13 +7,14 @@ import manifest from '../../../../package.json' with { type: 'json' };
 import { clip } from '../../../../policy/redaction.ts';
 import { Refusal } from '../../../../policy/refusal.ts';
 import { within } from '../../../calls/within.ts';
-import { parsedJson, startAgent, type AgentProcess, type Host } from '../agent-process.ts';
+import { startAgent, type AgentProcess, type Host } from '../agent-process.ts';
+import { fieldsOf, parseFields, type Fields } from '../transcripts/fields.ts';
 
 /** A notification, or with `id` a request that waits for an answer. */
 export interface ServerMessage {
   id?: string | number | undefined;
   method: string;
-  params: unknown;
+  params: Fields;
 }
 
 const MESSAGE = z.object({
@@ -71,7 +72,8 @@ export class AppServer extends EventEmitter<{ message: [ServerMessage] }> {
 
   #receive(message: unknown): void {
     const { data } = MESSAGE.safeParse(message);
-    if (data?.method) this.emit('message', { id: data.id, method: data.method, params: data.params });
+    if (data?.method)
+      this.emit('message', { id: data.id, method: data.method, params: fieldsOf(data.params) });
     else if (data) this.#waiting.get(data.id)?.(data);
   }
 }
@@ -116,7 +118,7 @@ export async function connectToDaemon(codexHome: string): Promise<AppServer | un
   try {
     await once(socket, 'open');
     const server = new AppServer((receive) => {
-      socket.on('message', (data) => Buffer.isBuffer(data) && receive(parsedJson(data.toString())));
+      socket.on('message', (data) => Buffer.isBuffer(data) && receive(parseFields(data.toString())));
       const send = (message: object): void => socket.send(JSON.stringify(message), () => undefined);
       return { ended, send, kill: close, close: async () => close() };
     });

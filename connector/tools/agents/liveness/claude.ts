@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { clip } from '../../../../policy/redaction.ts';
 import { visible } from '../../../system/terminal-text.ts';
-import { parsedJson } from '../agent-process.ts';
+import { parseFields } from '../transcripts/fields.ts';
 import { startTicks } from './linux.ts';
 import { namesIn } from './names-in.ts';
 import type { OpenSession, OpenSessions } from './open-session.ts';
@@ -73,7 +73,7 @@ export class ClaudeRegistry {
 
   #entry(name: string): Entry | undefined {
     try {
-      return ENTRY.safeParse(parsedJson(readFileSync(join(this.#folder, name), 'utf8'))).data;
+      return ENTRY.safeParse(parseFields(readFileSync(join(this.#folder, name), 'utf8'))).data;
     } catch {
       return undefined;
     }

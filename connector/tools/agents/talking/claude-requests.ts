@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Request } from '../../../owner/approvals.ts';
+import { fieldsOf } from '../transcripts/fields.ts';
 
 const QUESTIONS = z.object({
   questions: z
@@ -12,7 +13,7 @@ const QUESTIONS = z.object({
     )
     .min(1),
 });
-const FIELDS = z.record(z.string(), z.unknown()).catch({});
+
 const TITLES = new Map([
   ['Bash', 'Run a command'],
   ['PowerShell', 'Run a command'],
@@ -25,9 +26,7 @@ const TITLES = new Map([
 
 /** Every field of a request, with text as it is written and not as JSON. */
 export function fieldByField(input: unknown): string {
-  const fields = Object.entries(FIELDS.parse(input)).filter(
-    ([, value]) => value !== null && value !== undefined,
-  );
+  const fields = Object.entries(fieldsOf(input)).filter(([, value]) => value !== null && value !== undefined);
   const [first] = fields;
   if (fields.length === 1 && first?.[0] === 'command' && typeof first[1] === 'string') return first[1];
   const lines = fields.map(([name, value]) => {
@@ -53,5 +52,5 @@ export function claudeRequest(tool: string, input: unknown): Pick<Request, 'titl
 export function withAnswers(input: unknown, answers: readonly string[]): Record<string, unknown> {
   const questions = answers.length > 0 ? QUESTIONS.safeParse(input).data?.questions : undefined;
   const pairs = questions?.map(({ question }, index): [string, unknown] => [question, answers[index]]);
-  return { ...FIELDS.parse(input), ...(pairs && { answers: Object.fromEntries(pairs) }) };
+  return { ...fieldsOf(input), ...(pairs && { answers: Object.fromEntries(pairs) }) };
 }

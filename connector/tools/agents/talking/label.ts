@@ -23,7 +23,7 @@ const ORIGINS: readonly Origin[] = ['owner', 'connector', 'watch'];
 /** A chat chooses its own name, so it gets no more room than a name needs. */
 const quoted = (name: string): string =>
   `"${name
-    .replace(/[^\p{L}\p{N} ._-]+/gu, ' ')
+    .replace(/[^\p{L}\p{N}._-]+/gu, ' ')
     .trim()
     .slice(0, 40)}"`;
 
