@@ -10,6 +10,7 @@ import { liveView } from './live.js';
 import { ON_ITS_OWN } from './on-its-own.js';
 import { SERVERS } from './servers.js';
 import { agentSessions } from './sessions.js';
+import { watches } from './watches.js';
 
 const words = process.argv.slice(2);
 const isWanted = (group) => words.length === 0 || words.some((word) => group.includes(word));
@@ -37,6 +38,7 @@ if (isWanted('live')) await liveView();
 if (isWanted('sessions')) await agentSessions(1000);
 // It writes 5 GB, so it runs only when named.
 if (words.includes('tenfold')) await agentSessions(10_000);
+if (isWanted('watches')) await watches();
 const servers = {};
 for (const [name, start] of Object.entries(SERVERS)) servers[name] = await start(pc);
 for (const [group, measure] of Object.entries({ ...AGAINST_PEERS, ...ON_ITS_OWN })) {

@@ -67,8 +67,8 @@ export const sharedRoots = (guard: PathGuard): SharedPath[] =>
 export const isLive = ({ state }: Run): boolean => state === 'running' || state === 'starting';
 
 /** The open files of processes. Only Linux tells them cheaply. */
-export async function writersOf(guard: PathGuard): Promise<Map<string, number>> {
-  return process.platform === 'linux' ? writtenFiles(guard) : new Map();
+export async function writersOf(guard: PathGuard, timeMs?: number): Promise<Map<string, number>> {
+  return process.platform === 'linux' ? writtenFiles(guard, timeMs) : new Map();
 }
 
 function modifiedMs({ real }: SharedPath): number {

@@ -7,13 +7,17 @@ const TIME_MS = 500;
 const HANDLES = 128;
 const WRITABLE = 0o200;
 
-function* writtenBy(pid: string, guard: PathGuard): Generator<string> {
-  let handles: string[] = [];
+function handlesOf(pid: string): string[] {
   try {
-    handles = readdirSync(`/proc/${pid}/fd`).filter((handle) => Number(handle) < HANDLES);
+    return readdirSync(`/proc/${pid}/fd`).filter((handle) => Number(handle) < HANDLES);
   } catch {
     // Another user's process, or one that has just ended.
+    return [];
   }
+}
+
+/** The paths in the shared folders that one process has open for writing. */
+export function* writtenBy(pid: string, guard: PathGuard, handles = handlesOf(pid)): Generator<string> {
   for (const handle of handles) {
     const link = `/proc/${pid}/fd/${handle}`;
     try {
@@ -27,9 +31,9 @@ function* writtenBy(pid: string, guard: PathGuard): Generator<string> {
 }
 
 /** The paths in the shared folders that some process has open for writing, each with one such process. */
-export async function writtenFiles(guard: PathGuard): Promise<Map<string, number>> {
+export async function writtenFiles(guard: PathGuard, timeMs = TIME_MS): Promise<Map<string, number>> {
   const files = new Map<string, number>();
-  const deadline = performance.now() + TIME_MS;
+  const deadline = performance.now() + timeMs;
   const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
   for (const [index, pid] of pids.entries()) {
     if (index % 16 === 15) await setImmediate();

@@ -1,3 +1,4 @@
+import { redact } from '../../../policy/redaction.ts';
 import { damp } from './damping.ts';
 import type { WatchEvent, WatchRecord } from './record.ts';
 import type { Claim } from './rights.ts';
@@ -37,7 +38,9 @@ export interface Advance {
   tell: WatchEvent[];
 }
 
-function withEvents(record: WatchRecord, events: readonly WatchEvent[], isOver: boolean): Advance {
+function withEvents(record: WatchRecord, found: readonly WatchEvent[], isOver: boolean): Advance {
+  // An event also goes to agents, by a way that does not redact.
+  const events = found.map((event) => ({ ...event, text: redact(event.text) }));
   const now = Date.now();
   const { damping, tell } = damp(record.damping, events, now, isOver);
   const last = events.at(-1);

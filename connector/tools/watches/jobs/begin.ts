@@ -6,6 +6,7 @@ import { TextFile } from '../../../system/text-file.ts';
 import { findErrors, ranked } from '../../files/diagnosis/errors.ts';
 import { attempt } from '../../machine/probe.ts';
 import { writersOf } from '../../training/find-runs.ts';
+import { writtenBy } from '../../training/written-files-linux.ts';
 import { beginFollowing, followedSchema } from '../logs/follow.ts';
 import { positionIn } from '../logs/position.ts';
 import { quoted } from '../logs/quoted.ts';
@@ -38,17 +39,22 @@ export type Job = z.output<typeof jobSchema>;
 const OPENED_BEFORE_MS = 1500;
 /** Start times and file times both come from coarse clocks. */
 const ROUNDING_MS = 30;
+const SEARCH_MS = 10_000;
+
+/** A process that has the log open for writing, where the system tells. */
+export async function writerOf(real: string, { round, guard }: CheckContext): Promise<Tracked[]> {
+  const writer = (await writersOf(guard, SEARCH_MS)).get(real);
+  return writer === undefined || writer === process.pid ? [] : withPid(writer, round);
+}
 
 async function processesOf(
   { name, pid }: { name: string; pid?: number | undefined },
   log: SharedPath | undefined,
-  { round, guard }: CheckContext,
+  context: CheckContext,
 ): Promise<Tracked[]> {
-  if (pid === undefined && log) {
-    // Beside a log, the name is only a label: "build" could be any process.
-    const writer = (await writersOf(guard)).get(log.real);
-    return writer === undefined || writer === process.pid ? [] : withPid(writer, round);
-  }
+  // Beside a log, the name is only a label: "build" could be any process.
+  if (pid === undefined && log) return writerOf(log.real, context);
+  const { round } = context;
   const found = await (pid === undefined ? withName(name, round) : withPid(pid, round));
   if (found.length > 0) return found;
   const { message } = notRunning(pid, name);
@@ -63,8 +69,8 @@ async function outputOf(
   { guard }: CheckContext,
 ): Promise<SharedPath | undefined> {
   if (!first || process.platform !== 'linux') return undefined;
-  for (const handle of [2, 1]) {
-    const path = guard.tryClear(`/proc/${first.pid}/fd/${handle}`);
+  for (const written of writtenBy(String(first.pid), guard, ['2', '1'])) {
+    const path = guard.tryClear(written);
     if (path && (await attempt(path.read((file) => new TextFile(file)))).value) return path;
   }
   return undefined;

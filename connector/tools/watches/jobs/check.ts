@@ -2,12 +2,14 @@ import { Refusal } from '../../../../policy/refusal.ts';
 import { follow, type Followed } from '../logs/follow.ts';
 import { stillRunning } from '../tracked.ts';
 import type { CheckContext, Step } from '../watch-type.ts';
-import type { Job } from './begin.ts';
+import { writerOf, type Job } from './begin.ts';
 import { afterExit, shownJob, type Terms } from './ending.ts';
 import { SETTLE_MS, whileRunning } from './running.ts';
 
 /** A job's last words may still be on their way through a pipe or its shell. */
 const LAST_WORDS_MS = 150;
+/** A process that was only found writing the log may be one step of a script, with another to follow. */
+const NEXT_STEP_MS = 2000;
 
 async function readOn(job: Job, log: Followed, terms: Terms, context: CheckContext): Promise<[Job, boolean]> {
   let { signs, sizeSeen } = job;
@@ -43,7 +45,8 @@ export async function checkJob(
     const processes = await stillRunning(job.processes, context.round);
     job = processes.length > 0 ? { ...job, processes } : { ...job, exitedAt: Date.now() };
   }
-  const { log, exitedAt } = job;
+  const { log } = job;
+  let { exitedAt } = job;
   if (!log) {
     if (exitedAt !== undefined) return afterExit(job, terms, context);
     return {
@@ -51,8 +54,12 @@ export async function checkJob(
       status: `${shownJob(job)} is running. Without logPath, how it ends will not be known.`,
     };
   }
-  const waitMs = exitedAt === undefined ? 0 : LAST_WORDS_MS - Math.abs(Date.now() - exitedAt);
+  const pauseMs = job.isGuessed ? NEXT_STEP_MS : LAST_WORDS_MS;
+  const waitMs = exitedAt === undefined ? 0 : pauseMs - Math.abs(Date.now() - exitedAt);
   if (waitMs > 0) return { state: job, status: 'It has just ended.', againMs: waitMs };
+  const next =
+    exitedAt !== undefined && job.isGuessed && log.position ? await writerOf(log.position.real, context) : [];
+  if (next.length > 0) [job, exitedAt] = [{ ...job, processes: next, exitedAt: undefined }, undefined];
   let isBehind: boolean;
   try {
     [job, isBehind] = await readOn(job, log, terms, context);

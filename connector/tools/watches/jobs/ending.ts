@@ -30,10 +30,10 @@ export async function runOf(
   return run && (run.isTraining || profile === 'training') ? run : undefined;
 }
 
-export function over(job: Job, { lines, isBad }: Pick<Verdict, 'lines' | 'isBad'>): Step<Job> {
+export function over(job: Job, { lines, isBad, ending }: Verdict): Step<Job> {
   const { earlier, signs } = job;
   const mayMatter =
-    earlier && (isBad || signs.read < LITTLE) && !lines.some((line) => line.includes(earlier));
+    earlier && (isBad || (!ending && signs.read < LITTLE)) && !lines.some((line) => line.includes(earlier));
   const note = mayMatter ? [`From before the watch began, perhaps of an earlier run: ${earlier}`] : [];
   const event = fired([...lines, ...note].join('\n'));
   return { state: job, status: lines[0] ?? '', events: [{ ...event, pace: 'spaced' }], isOver: true };
@@ -48,7 +48,7 @@ export async function afterExit(
 ): Promise<Step<Job>> {
   if (!job.log?.position || unread !== undefined) {
     const why = unread ? `Its log cannot be read: ${unread}` : 'With no log, how it went is not known.';
-    return over(job, { lines: [`${shownJob(job)} has ended. ${why}`], isBad: false });
+    return over(job, { lines: [`${shownJob(job)} has ended. ${why}`], isBad: false, ending: undefined });
   }
   const bySigns = judgeSigns(job.signs, terms.profile);
   const run = await runOf(job, terms, context);

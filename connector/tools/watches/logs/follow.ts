@@ -7,7 +7,7 @@ import { visible } from '../../../system/terminal-text.ts';
 import { TextFile } from '../../../system/text-file.ts';
 import { fileGlance } from '../glances.ts';
 import { continues, positionIn, positionSchema, type Position } from './position.ts';
-import { findRotation } from './rotation.ts';
+import { findRotation, rotatedSince } from './rotation.ts';
 import { lastBreak, type Progress } from './stretch.ts';
 
 export const followedSchema = z.object({
@@ -84,6 +84,14 @@ function readOn(
   });
 }
 
+function writtenAt({ position: last, writtenAt: known }: Followed, now: Position | undefined): number {
+  if (!now?.size || (now.size === last?.size && now.modifiedMs === last.modifiedMs)) return known;
+  // Windows may not move a file's time for as long as its writer has it open.
+  return now.modifiedMs === last?.modifiedMs
+    ? Date.now()
+    : Math.max(known, Math.min(now.modifiedMs, Date.now()));
+}
+
 /** Reads the next stretch of a log, through rotation and truncation. */
 export async function follow(before: Followed, guard: PathGuard, read: Reader): Promise<Reading> {
   const log = guard.clearTarget(before.path);
@@ -91,11 +99,17 @@ export async function follow(before: Followed, guard: PathGuard, read: Reader): 
   const at = (position: Position | undefined, isRotated = false): Followed => ({
     path: before.path,
     position,
-    writtenAt: Math.max(before.writtenAt, position?.size ? Math.min(position.modifiedMs, Date.now()) : 0),
+    writtenAt: writtenAt(before, position),
     missingSince,
     isRotated,
   });
   const position = before.position ?? (log.exists ? await startOf(log) : undefined);
+  const isFirstWrite =
+    before.position?.size === 0 &&
+    log.exists &&
+    (await log.read(({ modifiedMs }) => modifiedMs !== position?.modifiedMs));
+  const copy = position && isFirstWrite ? await rotatedSince(log.real, position, guard) : undefined;
+  if (copy) return { followed: at(await startOf(copy), true), isBehind: true, turn: 'rotated' };
   const usual = position && log.exists ? await readOn(log, position, read, false) : undefined;
   if (usual) return { followed: at(usual.position), isBehind: usual.isBehind };
 
@@ -114,7 +128,8 @@ export async function follow(before: Followed, guard: PathGuard, read: Reader): 
   const turn = rotation?.isCompressed ? 'compressed' : 'afresh';
   if (log.exists) return { followed: at(await startOf(log)), isBehind: true, turn };
   if (isLost(at(position))) throw new Refusal(`${shownLog(before, guard)} does not exist.`);
-  return { followed: at(undefined), isBehind: false };
+  // The position is kept, since the same log may be back, as when its drive is mounted again.
+  return { followed: at(position), isBehind: false };
 }
 
 function isLost({ missingSince = Infinity, writtenAt }: Followed): boolean {

@@ -20,9 +20,13 @@ const COMPRESSED = /\.(?:gz|bz2|xz|zst|zip)$/;
 const SUFFIX = /^[._-]?(?:\d[\d_.:T-]*Z?|old|bak|prev)$/i;
 const MOST_TRIED = 200;
 
+/** As logrotate names them. A name such as run-2.log could as well be another run's. */
+const isSuffixed = (watched: string, name: string): boolean =>
+  name.startsWith(watched) && SUFFIX.test(name.slice(watched.length));
+
 function isRotationOf(watched: string, name: string): boolean {
   const { name: stem, ext } = parse(watched);
-  if (name.startsWith(watched) && SUFFIX.test(name.slice(watched.length))) return true;
+  if (isSuffixed(watched, name)) return true;
   return (
     name.startsWith(stem) &&
     name.endsWith(ext) &&
@@ -77,4 +81,16 @@ export async function findRotation(current: string, position: Position, guard: P
       isRotationOf(watched, name.replace(COMPRESSED, '')),
   );
   return { former: undefined, following: undefined, isCompressed };
+}
+
+/** For a log that was empty when last seen: the first file rotated out of it since. Nothing read can tell of that. */
+export async function rotatedSince(
+  current: string,
+  position: Position,
+  guard: PathGuard,
+): Promise<SharedPath | undefined> {
+  const watched = basename(current);
+  const beside = await filesBeside(current, parse(watched).name);
+  const first = beside.find(({ name, ms }) => ms > position.modifiedMs && isSuffixed(watched, name));
+  return first && guard.tryClear(first.path);
 }

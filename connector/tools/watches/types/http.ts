@@ -20,7 +20,6 @@ export const httpWatch = defineWatchType({
   about: 'A URL fails several times in a row',
   usage: 'url',
   example: '--url http://localhost:3000/health',
-  reuses: 'get_service_status',
   input: {
     url: webAddress.describe('URL'),
     threshold: z.int().min(1).max(100).default(3).describe('Failures in a row'),
@@ -33,7 +32,7 @@ export const httpWatch = defineWatchType({
       everyMs: seconds * 1000,
       approval: {
         title: `Watch a URL on ${url.host}`,
-        detail: `GET ${url.href}\nevery ${duration(seconds * 1000)}, until the watch is removed. Only the status and the time taken are reported.`,
+        detail: `GET ${url.href}\nevery ${duration(seconds * 1000)}, until the watch is removed. It fires after ${count(threshold, 'failure')} in a row. Only the status and the time taken are reported.`,
         reason: 'A request can carry data away in its URL, or act on a service that trusts this PC',
         staysOnPc: LOOPBACK.test(url.hostname),
       },

@@ -3,7 +3,14 @@ import { Refusal } from '../../../../policy/refusal.ts';
 import { duration, size } from '../../../calls/phrases.ts';
 import { digest } from '../../../state/secrets.ts';
 import { label } from '../../machine/wording.ts';
-import { beginFollowing, follow, followedGlance, followedSchema, shownLog } from '../logs/follow.ts';
+import {
+  beginFollowing,
+  follow,
+  followedGlance,
+  followedSchema,
+  shownLog,
+  type Followed,
+} from '../logs/follow.ts';
 import type { Match } from '../logs/matches.ts';
 import type { WatchEvent } from '../record.ts';
 import {
@@ -84,6 +91,25 @@ async function readNew(
   return { state, events, againMs: isBehind ? 0 : againMs };
 }
 
+/** A last line that stands unended when the watch begins is news only if what is added makes it match. */
+async function standingLine(
+  { position }: Followed,
+  { pattern, encoding }: { pattern: string; encoding: string | undefined },
+  { guard, scanner }: CheckContext,
+): Promise<State['half']> {
+  if (!position || position.offset === position.size) return undefined;
+  const { real, size: end, offset: from } = position;
+  const { matches } = await guard
+    .clear(real)
+    .read((file) =>
+      scanner.ask('log', {
+        pattern,
+        stretch: { file: { ...file, size: end }, encoding, from, toEnd: true, skipsFirst: false },
+      }),
+    );
+  return { size: end, isTold: matches.length > 0 };
+}
+
 export const logWatch = defineWatchType({
   name: 'log',
   about: 'A new line matches a pattern, or the log goes quiet',
@@ -100,7 +126,8 @@ export const logWatch = defineWatchType({
   watcher: ({ path, pattern, minutes, encoding }) => ({
     everyMs: 60_000,
     glance: ({ log }) => followedGlance(log),
-    async begin({ guard, scanner }) {
+    async begin(context) {
+      const { guard, scanner } = context;
       if (pattern === undefined && minutes === undefined)
         throw new Refusal('A log watch needs a pattern, or the minutes of silence after which it fires.');
       if (pattern !== undefined) await scanner.ask('text', { text: '', pattern });
@@ -109,8 +136,8 @@ export const logWatch = defineWatchType({
         pattern !== undefined && `a line that matches /${label(pattern)}/`,
         minutes !== undefined && `${duration(minutes * 60_000)} of silence`,
       ];
-      // A last line that stands unended is old, unless it is written on.
-      const half = log.position && { size: log.position.size, isTold: false };
+      const half =
+        pattern === undefined ? undefined : await standingLine(log, { pattern, encoding }, context);
       const state = { log, isQuiet: false, shapes: [], last: '', half };
       return { state, watching: `${awaited.filter(Boolean).join(' or ')} in ${shownLog(log, guard)}` };
     },
@@ -124,9 +151,10 @@ export const logWatch = defineWatchType({
         ? `${name} has been quiet for ${duration(Date.now() - log.writtenAt)}.`
         : `${name} is being written again.`;
       const quiet = condition(before.isQuiet, isQuiet, words);
-      const usual = log.position
-        ? `${name} holds ${size(log.position.size)}.`
-        : `${name} does not exist yet.`;
+      const usual =
+        log.position && log.missingSince === undefined
+          ? `${name} holds ${size(log.position.size)}.`
+          : `${name} does not exist at present.`;
       return {
         state: { ...state, isQuiet },
         status: isQuiet ? words : usual,
