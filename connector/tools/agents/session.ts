@@ -41,6 +41,8 @@ export interface Session {
   /** Codex's sandbox policy. */
   sandbox?: string;
   turn: Turn;
+  /** The first tool call that has no result yet. */
+  doing?: string;
   tasks: Task[];
   /** Changes whenever its entries do. */
   revision: number;

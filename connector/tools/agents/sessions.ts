@@ -37,7 +37,8 @@ export interface SessionList {
 
 type Listener = (now: Session, before: Session | undefined) => void;
 
-const SHORTEST_ID = 4;
+/** Fewer characters, such as the word "added", would now and then fit a session by chance. */
+const SHORTEST_ID = 8;
 
 function cleared(cwd: string, guard: PathGuard): SharedPath | Refusal {
   // The guard would read a path of another system as one inside the home folder.
@@ -102,7 +103,7 @@ export class Sessions {
   async find(typed: string, guard: PathGuard): Promise<SharedSession> {
     const session = await this.tryFind(typed, guard);
     if (session) return session;
-    const unread = this.#problems.find(({ path }) => typed.length >= 8 && path.includes(typed));
+    const unread = this.#problems.find(({ path }) => typed.length >= SHORTEST_ID && path.includes(typed));
     throw new Refusal(
       unread
         ? `That session's transcript is not understood: ${unread.cause}. The owner can run: homeport doctor`
@@ -127,8 +128,7 @@ export class Sessions {
     const shared = matches.flatMap((session) => {
       const folder = cleared(session.cwd, guard);
       if (!(folder instanceof Refusal)) return [this.#share(session, folder)];
-      // A part of an id would let a caller try its way to the names of other folders.
-      if (exact || id.length >= 8) refusal = new Refusal(`That session is not shared. ${folder.message}`);
+      refusal = new Refusal(`That session is not shared. ${folder.message}`);
       return [];
     });
     if (shared.length > 1) {

@@ -23,8 +23,8 @@ export function problemOf({ agent, path, facts, failure, offset, stamp }: Transc
     isSlight,
   });
   if (failure) return problem(failure);
-  // One line that never ends is no transcript being written.
-  const isOneLine = offset === 0 && stamp.size > 2 ** 20;
+  // A first line is written at once, so one that has no end is of some other format.
+  const isOneLine = offset === 0 && stamp.size > 1000;
   if (facts.entries === 0 && (unknown + broken + strange > 0 || isOneLine))
     return problem('no message in it is in a known format');
   if (facts.entries > 0 && !facts.cwd) return problem('it names no folder');
@@ -77,6 +77,7 @@ function sessionOf(own: Transcript, subagents: readonly Transcript[], name?: str
     permissionMode: facts.permissionMode,
     sandbox: facts.sandbox,
     turn: facts.turn,
+    doing: facts.doing,
     tasks: tasksOf(own, subagents),
     revision: own.revision,
     problem: problem?.cause,

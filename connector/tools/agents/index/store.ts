@@ -3,7 +3,7 @@ import manifest from '../../../../package.json' with { type: 'json' };
 import { openCache, type Connection } from '../../../state/database.ts';
 
 /** Raise the number when the schema or an adapter changes. A new release may also redact more. */
-const EDITION = `2 ${manifest.version}`;
+const EDITION = `3 ${manifest.version}`;
 
 const BATCH_CHARACTERS = 4_000_000;
 

@@ -14,6 +14,8 @@ export interface SessionRow extends Pick<Session, Copied | 'contextTokens' | 'co
   projectName: string;
   state: Activity['state'] | 'closed';
   waitingFor?: string;
+  /** The tool call that it runs or asks about. */
+  doing?: string;
 }
 
 interface Noted {

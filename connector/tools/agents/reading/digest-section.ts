@@ -1,6 +1,6 @@
 import type { CallContext } from '../../../calls/tool.ts';
 import type { DigestItem } from '../../../owner/views.ts';
-import { nameOf, rowOf, stateOf, type ReadingParts } from './rows.ts';
+import { doingOf, nameOf, rowOf, stateOf, type ReadingParts } from './rows.ts';
 
 interface Section {
   name: string;
@@ -21,7 +21,7 @@ export function agentsSection({ sessions, liveness }: Omit<ReadingParts, 'stateF
         const activity = activities.get(session.id);
         if (!activity || (activity.state === 'idle' && session.turn.state !== 'failed')) return [];
         const row = rowOf(sessions, session, activity);
-        const text = `${nameOf(row)} in ${row.projectName}: ${stateOf(row)}`;
+        const text = `${nameOf(row)} in ${row.projectName}: ${stateOf(row)}${doingOf(row)}`;
         return [
           { state: activity.state === 'idle' ? 'wrong' : activity.state, text, link: `/sessions/${row.id}` },
         ];

@@ -1,6 +1,6 @@
 import { basename, sep } from 'node:path';
 import type { PathGuard, SharedPath } from '../../../../policy/path-guard.ts';
-import { redact } from '../../../../policy/redaction.ts';
+import { clip, redact } from '../../../../policy/redaction.ts';
 import { Refusal } from '../../../../policy/refusal.ts';
 import { ago, count } from '../../../calls/phrases.ts';
 import { visible } from '../../../system/terminal-text.ts';
@@ -47,6 +47,7 @@ export function rowOf(
     projectName: projectName(sessions, folder),
     state: activity?.state ?? 'closed',
     waitingFor: activity?.waitingFor && redact(activity.waitingFor),
+    doing: activity && activity.state !== 'idle' ? session.doing : undefined,
     // They end with their agent, which cannot always write that down.
     tasks: activity ? session.tasks : [],
   };
@@ -66,6 +67,8 @@ export function stateOf({ state, waitingFor, turn }: SessionRow): string {
   return state === 'closed' && turn.state === 'running' ? 'closed in mid-turn' : state;
 }
 
+export const doingOf = ({ doing }: SessionRow): string => (doing ? ` (${visible(clip(doing, 100))})` : '');
+
 export const nameOf = ({ alias, title }: Pick<SessionRow, 'alias' | 'title'>): string =>
   visible(alias ? `${alias} ("${title}")` : `"${title}"`);
 
@@ -81,7 +84,7 @@ export function lineOf(row: SessionRow): string {
     row.archived && 'archived',
     row.problem && 'not fully understood',
   ];
-  return `${nameOf(row)}: ${stateOf(row)}. ${details.filter(Boolean).join(', ')}. id ${row.id}`;
+  return `${nameOf(row)}: ${stateOf(row)}${doingOf(row)}. ${details.filter(Boolean).join(', ')}. id ${row.id}`;
 }
 
 /** The folders of a project, given by its alias, its folder's name or a path, which takes in those below it. */

@@ -109,9 +109,9 @@ export async function describeUsage(
           `input ${number(total.input)}, output ${number(total.output)}, cache write ${number(total.cacheWrite)}, cache read ${number(total.cacheRead)}`,
         ]
       : [
-          notes.length > 0
-            ? `Tokens ${words}${subject} could not be counted.`
-            : `No tokens were used ${words}${subject}.`,
+          list.problems.length > 0
+            ? `No tokens could be counted ${words}${subject}, but some transcripts are not understood.`
+            : `No tokens were used ${words}${subject}${list.outside.length > 0 && !subject ? ' in the shared folders' : ''}.`,
         ];
   const plain = ({ label, input, output, cacheRead, cacheWrite, cost }: Sum): UsageRow => ({
     label,

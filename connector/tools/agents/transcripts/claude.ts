@@ -127,7 +127,9 @@ export const claudeAdapter: Adapter = {
   read(record, conversation) {
     const { facts } = conversation;
     conversation.at(record.timestamp);
-    // Older versions wrote a subagent's records among those of its session.
+    // Older versions gave a subagent a file beside its session's, or wrote its records among the session's.
+    if (record.isSidechain === true && record.agentId && !facts.cwd)
+      facts.parent ??= stringOf(record.sessionId);
     if (record.isSidechain === true && facts.parent === undefined) {
       const message = fieldsOf(record.message);
       if (record.type === 'assistant' && message.model !== '<synthetic>')

@@ -5,6 +5,9 @@ import { oneLine, safeText } from './wording.ts';
 
 const LONGEST_MESSAGE = 500_000;
 const TITLE_WIDTH = 80;
+const LAST_TIME = Date.UTC(9999, 0);
+/** The line that says who sent a message through Homeport. It would make a poor title. */
+const LABEL = /^\[Homeport: [^\n]*\n/;
 
 export interface Tokens {
   /** Without the cached ones. */
@@ -33,7 +36,14 @@ export interface PlanLimit {
   at: number;
 }
 
-type Told = 'branch' | 'model' | 'contextTokens' | 'contextWindow' | 'cacheExpiresAt' | 'permissionMode';
+type Told =
+  | 'branch'
+  | 'model'
+  | 'contextTokens'
+  | 'contextWindow'
+  | 'cacheExpiresAt'
+  | 'doing'
+  | 'permissionMode';
 
 /** What is known of one transcript so far. */
 export interface Facts extends Pick<
@@ -103,7 +113,7 @@ export class Conversation {
   /** Moves the clock to a record's timestamp. */
   at(timestamp: unknown): void {
     const time = typeof timestamp === 'string' ? Date.parse(timestamp) : timestamp;
-    if (isAmount(time)) this.time = time;
+    if (isAmount(time) && time < LAST_TIME) this.time = time;
   }
 
   /** Keeps a short name, such as a branch, redacting it only when it changes. */
@@ -115,7 +125,8 @@ export class Conversation {
   say(role: Exclude<Entry['role'], 'tool'>, said: string): void {
     const text = clip(safeText(said).trim(), LONGEST_MESSAGE);
     if (text === '') return;
-    if (role === 'user' || role === 'peer') this.facts.firstPrompt ??= titleOf(text.slice(0, 1000));
+    if (role === 'user' || role === 'peer')
+      this.facts.firstPrompt ??= titleOf(text.slice(0, 1000).replace(LABEL, ''));
     this.#add({ number: this.facts.entries + 1, role, time: this.time, text });
   }
 
@@ -125,6 +136,7 @@ export class Conversation {
     const text = oneLine(subject);
     this.#add({ number, role: 'tool', time: this.time, text, tool: name, outcome: 'running' });
     this.memory.calls.push([id, number]);
+    this.#noteDoing();
     // Results that never come must not pile up.
     if (this.memory.calls.length > 200) this.settle(this.memory.calls[0]?.[0], 'done');
   }
@@ -138,6 +150,7 @@ export class Conversation {
   settle(id: unknown, outcome: Entry['outcome']): void {
     const entry = this.pending(id);
     this.memory.calls = this.memory.calls.filter(([known]) => known !== id);
+    this.#noteDoing();
     if (!entry) return;
     entry.outcome = outcome;
     this.#touch();
@@ -183,6 +196,11 @@ export class Conversation {
     const last = this.replies.at(-1);
     if (last?.key !== reply.key) this.replies.push(reply);
     else if (reply.output >= last.output) Object.assign(last, reply, { time: last.time });
+  }
+
+  #noteDoing(): void {
+    const call = this.pending(this.memory.calls[0]?.[0]);
+    this.facts.doing = call && `${call.tool}${call.text && ': '}${call.text}`;
   }
 
   #add(entry: Entry): void {

@@ -48,7 +48,7 @@ describe('what a chat reads', () => {
   it('lists open sessions first, and only counts those outside the shared folders', async () => {
     expect(await shown('list_agent_sessions')).toMatchInlineSnapshot(`
       "2 sessions: 1 waiting.
-      "Cart totals": waiting for permission prompt. Claude Code in ~/shop (fix/cart), TIME ago, context 3.21k, 1 background task. id ID
+      "Cart totals": waiting for permission prompt (Bash: git push https://[redacted]@example.com/shop). Claude Code in ~/shop (fix/cart), TIME ago, context 3.21k, 1 background task. id ID
       "請求書の消費税を計算して": closed. Codex in ~/books (main), TIME ago, context 200k. id ID
       [Left out, because not shared: 1 session in 1 folder. /pc/client is outside the shared folders (~). The owner can add it: homeport folders add /pc/client]"
     `);
@@ -72,11 +72,11 @@ describe('what a chat reads', () => {
   it('finds a session by loose words, with the matching line', async () => {
     expect(await shown('search_agent_sessions', { query: 'the one where carts rounded' }))
       .toMatchInlineSnapshot(`
-      "1 session matches.
-      "Cart totals": waiting for permission prompt. Claude Code in ~/shop (fix/cart), TIME ago, context 3.21k, 1 background task. id ID
-        #1 user: The cart is rounding badly
-      [Left out, because not shared: 1 session in 1 folder. /pc/client is outside the shared folders (~). The owner can add it: homeport folders add /pc/client]"
-    `);
+        "1 session matches.
+        "Cart totals": waiting for permission prompt (Bash: git push https://[redacted]@example.com/shop). Claude Code in ~/shop (fix/cart), TIME ago, context 3.21k, 1 background task. id ID
+          #1 user: The cart is rounding badly
+        [Left out, because not shared: 1 session in 1 folder. /pc/client is outside the shared folders (~). The owner can add it: homeport folders add /pc/client]"
+      `);
   });
 
   it('lists projects with their branch and changes', async () => {
@@ -133,6 +133,13 @@ describe('search', () => {
       .turn(`login ${'word '.repeat(50)}`, 'flaky')
       .save();
     expect(await found('flaky login')).toEqual([together.id, scattered.id]);
+  });
+
+  it('finds words in Korean, Thai, Russian and Hindi', async () => {
+    const { id } = claude('notes')
+      .turn('장바구니를 고쳐줘 แก้ไขตะกร้าสินค้า Исправь КОРЗИНУ भुगतान ठीक करो')
+      .save();
+    for (const query of ['장바구니', 'ตะกร้า', 'корзин', 'भुगतान']) expect(await found(query)).toEqual([id]);
   });
 
   it("finds a session by its subagent's words", async () => {

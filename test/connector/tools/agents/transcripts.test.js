@@ -128,6 +128,11 @@ describe('messages', () => {
     expect(await said(session.save())).toEqual(['peer: one\n\ntwo', 'user: [image]\nwhy?']);
   });
 
+  it('makes a title of the first prompt, without the label of a relayed one', async () => {
+    const session = codex().turn('[Homeport: from the owner. #a1b2c3]\nShip it').save();
+    expect((await read(session)).session.title).toBe('Ship it');
+  });
+
   it('says where the user went back to an earlier point', async () => {
     const session = claude().turn('one');
     const { last } = session;
@@ -245,7 +250,7 @@ describe('files', () => {
       text: expect.stringContaining('known format'),
     });
     expect((await call('get_agent_usage', { id: uncounted.id })).text).toMatch(
-      /could not be counted.*Not fully/s,
+      /^No tokens could be counted.*Not fully/s,
     );
     expect((await call('read_agent_session', { id: mute.id })).text).toContain(
       '1 message in an unknown format',
