@@ -1,9 +1,9 @@
 // Walks a window's accessibility tree, in a process of its own because a frozen program hangs the call.
 import type { Element } from '@crowecawcaw/xa11y';
 import { type Aim, aim, type View } from './aiming/aim.ts';
+import { isPage, pageScales, type Scales, times, windowScales } from './aiming/scale.ts';
 import { tellParent } from './processes.ts';
 import type { Rect } from './protocol.ts';
-import { around, overlap } from './rectangles.ts';
 
 export type Question =
   | { read: { pid: number; title: string; bounds: Rect }; firstId: number }
@@ -92,36 +92,17 @@ async function findWindow(pid: number, title: string): Promise<Element | undefin
   return named[0] ?? (windows.length === 1 && !windows[0]?.name ? windows[0] : undefined);
 }
 
-function times({ x, y, width, height }: Rect, scale: number): Rect {
-  return { x: x * scale, y: y * scale, width: width * scale, height: height * scale };
-}
-
-/** On a scaled display GTK counts in its own larger pixels. The sign is content that fills the window once scaled. */
-async function scaleOf(window: Element, bounds: Rect): Promise<number> {
-  // UI Automation gives physical pixels.
-  if (process.platform === 'win32') return 1;
-  const parts = (await window.children()).flatMap((child) => (child.visible && child.bounds) || []);
-  const content = around(parts);
-  const fills = (scale: number): boolean => {
-    const scaled = times(content, scale);
-    const inside = overlap(scaled, bounds);
-    const fits = inside?.width === scaled.width && inside.height === scaled.height;
-    return fits && scaled.width > 0.75 * bounds.width && scaled.height > 0.5 * bounds.height;
-  };
-  return [2, 3, 4].find(fills) ?? 1;
-}
-
 export function serveReader(): void {
   const found = new Map<string, Found>();
-  let scale = 1;
+  let scales: Scales = { controls: 1, pages: 1 };
   let deadline = 0;
 
   async function walk(lineage: Element[], depth: number, said: string, firstId: number): Promise<boolean> {
-    for (const element of (await lineage
-      .at(-1)
-      ?.children()
-      .catch(() => [])) ?? []) {
+    const parent = lineage.at(-1);
+    if (!parent) return true;
+    for (const element of await parent.children().catch(() => [])) {
       if (!element.visible) continue;
+      if (isPage(element) && !lineage.some(isPage)) scales = pageScales(element, parent) ?? scales;
       if (found.size >= MOST_LINES || performance.now() > deadline) return false;
       const line = describe(element, said);
       if (line) {
@@ -137,6 +118,7 @@ export function serveReader(): void {
   }
 
   async function locate({ element, lineage }: Found, { within, popups, mayScroll }: View): Promise<Aim> {
+    const scale = [...lineage, element].some(isPage) ? scales.pages : scales.controls;
     const unscaled = (area: Rect): Rect => times(area, 1 / scale);
     const aimed = await aim(element, lineage, {
       within: unscaled(within),
@@ -162,7 +144,7 @@ export function serveReader(): void {
     const { pid, title, bounds } = question.read;
     const window = await findWindow(pid, title);
     if (!window) return { done: true, problem: NO_TREE };
-    scale = await scaleOf(window, bounds);
+    scales = await windowScales(window, bounds);
     return { done: true, complete: await walk([window], 0, '', question.firstId) };
   }
 

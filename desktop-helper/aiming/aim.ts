@@ -3,8 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Element } from '@crowecawcaw/xa11y';
 import type { Point, Rect } from '../protocol.ts';
 import { centre, contains, overlap, without } from '../rectangles.ts';
-import { AtSpiWindow } from './at-spi.ts';
+import { AtSpiPage } from './at-spi.ts';
 import { controlsIn, outside, unsharedParts } from './overlaps.ts';
+import { isPage } from './scale.ts';
 
 /** In the program's own pixels. */
 export interface View {
@@ -19,7 +20,8 @@ const ITEMS = new Set(['menu_item', 'list_item']);
 const SEARCH_MS = 6000;
 const INSET = 6;
 const LOOK_MS = 60;
-const [LOOKS_FOR_A_START, MOST_LOOKS] = [6, 25];
+/** Chromium can take half a second and more to report new bounds. */
+const [START_MS, REST_MS] = [1200, 600];
 
 const area = ({ width, height }: Rect): number => width * height;
 
@@ -47,10 +49,10 @@ class Search {
   readonly #around: Element[];
   readonly #parent: Element;
   readonly #view: View;
-  readonly #page: AtSpiWindow | undefined;
+  readonly #page: AtSpiPage | undefined;
   readonly #deadline = performance.now() + SEARCH_MS;
 
-  constructor(around: Element[], parent: Element, view: View, page: AtSpiWindow | undefined) {
+  constructor(around: Element[], parent: Element, view: View, page: AtSpiPage | undefined) {
     this.#around = around;
     this.#parent = parent;
     this.#view = view;
@@ -79,14 +81,13 @@ class Search {
 
   /** The element once it has come to rest, if it moved. */
   async afterScrolling(target: Element): Promise<Element | undefined> {
-    const before = JSON.stringify(target.bounds);
-    let last = before;
-    for (let looks = 0; looks < (last === before ? LOOKS_FOR_A_START : MOST_LOOKS); looks++) {
+    let last = { place: JSON.stringify(target.bounds), until: performance.now() + START_MS, hasMoved: false };
+    while (performance.now() < this.#deadline) {
       await sleep(LOOK_MS);
       const now = await refreshed(target, this.#parent);
       const place = JSON.stringify(now?.bounds);
-      if (place === last && place !== before) return now;
-      last = place;
+      if (place !== last.place) last = { place, until: performance.now() + REST_MS, hasMoved: true };
+      else if (performance.now() > last.until) return last.hasMoved ? now : undefined;
     }
     return undefined;
   }
@@ -94,11 +95,12 @@ class Search {
 
 /** `around` leads from the window down to the element's parent. */
 export async function aim(element: Element, around: Element[], view: View): Promise<Aim> {
-  const [window, parent] = [around[0], around.at(-1)];
+  const parent = around.at(-1);
   let target = parent && (await refreshed(element, parent));
-  if (!window || !parent || !target) return 'gone';
+  if (!parent || !target) return 'gone';
   // Only a browser's hit test knows what is on top. That of GTK takes the first child whose bounds fit.
-  const page = around.some(({ role }) => role === 'web_area') ? await AtSpiWindow.open(window) : undefined;
+  const document = [...around, target].find(isPage);
+  const page = document && (await AtSpiPage.open(document));
   const search = new Search(around, parent, view, page);
   const scrollings = [(now: Element): Promise<void> => now.scrollIntoView()];
   // To a browser, what lies under a fixed header is in view already.
@@ -107,8 +109,11 @@ export async function aim(element: Element, around: Element[], view: View): Prom
   let found = await search.look(target);
   for (const scroll of view.mayScroll ? scrollings : []) {
     if (typeof found === 'object') break;
-    await scroll(target).catch(() => {});
-    const moved = await search.afterScrolling(target);
+    const isScrolling: boolean = await scroll(target).then(
+      () => true,
+      () => false,
+    );
+    const moved: Element | undefined = isScrolling ? await search.afterScrolling(target) : undefined;
     if (moved) found = await search.look((target = moved));
   }
   return found;

@@ -14,21 +14,21 @@ const pathOf = ({ raw }: Element): string => String(raw.object_path);
 const pathsIn = (answer: string): string[] => answer.match(/(?<=object path ")[^"]+/g) ?? [];
 const place = ({ x, y }: Point): string[] => [`int32:${Math.round(x)}`, `int32:${Math.round(y)}`];
 
-export class AtSpiWindow {
+export class AtSpiPage {
   readonly #address: string;
-  readonly #window: Element;
+  readonly #page: Element;
 
   /** Undefined on another system, and without dbus-send. */
-  static async open(window: Element): Promise<AtSpiWindow | undefined> {
-    if (!window.raw.bus_name) return undefined;
+  static async open(page: Element): Promise<AtSpiPage | undefined> {
+    if (!page.raw.bus_name) return undefined;
     const answer = await askBus('--session', 'org.a11y.Bus', '/org/a11y/bus', 'org.a11y.Bus.GetAddress');
     const address = /string "(unix:[^"]+)"/.exec(answer)?.[1];
-    return address ? new AtSpiWindow(address, window) : undefined;
+    return address ? new AtSpiPage(address, page) : undefined;
   }
 
-  private constructor(address: string, window: Element) {
+  private constructor(address: string, page: Element) {
     this.#address = address;
-    this.#window = window;
+    this.#page = page;
   }
 
   /** Whether a click at the point reaches the target, something in it, or its label. */
@@ -41,7 +41,7 @@ export class AtSpiWindow {
     for (let depth = 0; path && depth < DEEPEST && !wanted.includes(path); depth++) {
       const property = ['string:org.a11y.atspi.Accessible', 'string:Parent'];
       [path] = pathsIn(await this.#call(path, 'org.freedesktop.DBus.Properties.Get', ...property));
-      if (path === pathOf(this.#window)) return false;
+      if (path === pathOf(this.#page)) return false;
     }
     return path !== undefined && wanted.includes(path);
   }
@@ -60,7 +60,7 @@ export class AtSpiWindow {
   /** Some programs answer with a child only, and must be asked again. */
   async #deepestAt(point: Point): Promise<string | undefined> {
     const method = 'org.a11y.atspi.Component.GetAccessibleAtPoint';
-    let path = pathOf(this.#window);
+    let path = pathOf(this.#page);
     for (let depth = 0; depth < DEEPEST; depth++) {
       const [below] = pathsIn(await this.#call(path, method, ...place(point), ON_SCREEN));
       if (!below || below === NOTHING || below === path) return path;
@@ -70,6 +70,6 @@ export class AtSpiWindow {
   }
 
   #call(path: string, method: string, ...args: string[]): Promise<string> {
-    return askBus(`--bus=${this.#address}`, String(this.#window.raw.bus_name), path, method, ...args);
+    return askBus(`--bus=${this.#address}`, String(this.#page.raw.bus_name), path, method, ...args);
   }
 }

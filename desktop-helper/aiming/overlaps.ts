@@ -2,6 +2,7 @@
 import type { Element } from '@crowecawcaw/xa11y';
 import type { Rect } from '../protocol.ts';
 import { overlap, without } from '../rectangles.ts';
+import { isPage } from './scale.ts';
 
 // oxfmt-ignore
 const CONTROLS = new Set([
@@ -12,7 +13,7 @@ const CONTENT = new Set(['static_text', 'image']);
 
 const identity = ({ stableId, role, name, bounds }: Element): string =>
   JSON.stringify([stableId, role, name, bounds]);
-const scrolls = ({ role, raw }: Element): boolean => role === 'web_area' || raw.atspi_role === 'scroll pane';
+const scrolls = (element: Element): boolean => isPage(element) || element.raw.atspi_role === 'scroll pane';
 
 /** Visits what is below `parent` with the part of each that no scrolling pane cuts off, until `visit` says no. */
 async function walk(
@@ -50,11 +51,11 @@ export async function unsharedParts(lineage: Element[], within: Rect, deadline: 
   const isAround = ({ stableId, role, name }: Element): boolean =>
     lineage.some((each) => each.stableId === stableId && each.role === role && each.name === name);
   // A page often has text or a picture behind a control.
-  const isPage = lineage.some(({ role }) => role === 'web_area');
+  const isInPage = lineage.some(isPage);
   const [parts, covers]: [Rect[], Rect[]] = [[], []];
   await walk(window, within, deadline, (element, shown) => {
     const isTarget = identity(element) === identity(target);
-    const counts = CONTROLS.has(element.role) || (!isPage && CONTENT.has(element.role));
+    const counts = CONTROLS.has(element.role) || (!isInPage && CONTENT.has(element.role));
     if (shown && isTarget) parts.push(shown);
     else if (shown && counts && !isAround(element)) covers.push(shown);
     return !isTarget;

@@ -33,6 +33,7 @@ export function installDesktopPrograms() {
 const firstLine = async (stream) => String((await once(stream, 'data'))[0]).trim();
 
 export class XvfbDesktop {
+  browserFlags = [];
   #children = [];
   #browser;
 
@@ -108,6 +109,7 @@ export class XvfbDesktop {
         '--force-renderer-accessibility',
         '--window-size=1000,800',
         '--window-position=40,40',
+        ...this.browserFlags,
       ],
     });
     const page = await this.#browser.newPage({ viewport: null });

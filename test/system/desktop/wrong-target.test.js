@@ -98,6 +98,10 @@ it.each([
   ['on top of another', `${SAVE.replace(BOX, `${BOX};z-index:2`)}<button style="${BOX}">Delete</button>`],
   ['with a badge over its middle', `${SAVE}<button style="${BOX};left:90px;width:60px">Delete</button>`],
   ['far below', SAVE.replace('100px', '3000px')],
+  [
+    'far below on a page that scrolls smoothly',
+    `<html style="scroll-behavior:smooth">${SAVE.replace('100px', '3000px')}`,
+  ],
   ['deep in a pane', `<div style="position:relative;height:60px;overflow:auto">${SAVE}</div>`],
   [
     'under a fixed header',
@@ -122,6 +126,23 @@ it.each([
   // A busy browser can be late with the page's answer, and the element is then refused.
   await eventually(() => helper.click(save).catch(String)).toEqual({});
   await eventually(() => form.evaluate('clicks.at(-1)')).toBe('save');
+});
+
+it.each([1.5, 2])("clicks in a page and on the browser's own button at scale %s", async (scale) => {
+  const scaled = await new XvfbDesktop().start({ width: 2200, height: 1800 });
+  onTestFinished(() => scaled.close());
+  scaled.browserFlags = [`--force-device-scale-factor=${scale}`];
+  const form = await scaled.page(
+    'Scaled',
+    `<button style="${BOX}" onclick="window.saved = true">Save</button>`,
+  );
+  await helper.close();
+  helper = new HelperClient(spawnHelper(scaled.env));
+  await helper.start();
+  const [save, reload] = await elementsNamed('Save', 'Reload');
+  await eventually(() => helper.click(save).catch(String)).toEqual({});
+  await eventually(() => form.evaluate('window.saved')).toBe(true);
+  await Promise.all([form.waitForEvent('load'), helper.click(reload)]);
 });
 
 it('clicks no row that a GTK list has scrolled out of its pane', async () => {
