@@ -26,13 +26,17 @@ export function checkRights(
   );
 }
 
+/** What a console on this PC can still stop. Revoking the owner's phone, say, would help whoever has the mouse. */
+const BRAKES = ['pause', 'reject', 'stop_desktop_control'];
+
 /** Whoever has the keyboard could be typing the owner's commands, so those can then only look or stop. */
 export function checkOwnersHand(lease: Pick<Lease, 'holder'>, caller: Caller, tool: Tool): void {
   const { holder } = lease;
-  if (!holder || caller.kind !== 'owner' || tool.effect === 'reads' || tool.effect === 'stops') return;
+  if (!holder || caller.kind !== 'owner' || tool.effect === 'reads') return;
   if (caller.device?.atThisPc === false) return;
+  if (caller.device ? BRAKES.includes(tool.name) : tool.effect === 'stops') return;
   // These check for themselves that the lease is the caller's.
-  if (tool.scope === 'pc.desktop') return;
+  if (tool.scope === 'pc.desktop' && !caller.device) return;
   throw new Refusal(
     `${holder.name} controls the desktop, so nothing is approved or changed from this PC. Move the mouse, or run: homeport call stop_desktop_control`,
   );

@@ -49,9 +49,17 @@ export async function ownersConsole() {
   await time('Console: a signed read', asPhone('list_approvals'), /Nothing/);
   await time('Console: a call with a passkey check', asPhone('resume'), /Resumed/);
   await time('`get_digest`', asChat('get_digest'), /Checked/);
-  await time('`notify_user`, until the push service has it', asChat('notify_user', { message: 'Done' }), /^Pushed/);
+  await time(
+    '`notify_user`, until the push service has it',
+    asChat('notify_user', { message: 'Done' }),
+    /^Pushed/,
+  );
   for (const command of ['console --local', 'devices'])
-    await time(`\`homeport ${command}\``, async () => (await pc.cli(...command.split(' '))).stdout, /this PC/);
+    await time(
+      `\`homeport ${command}\``,
+      async () => (await pc.cli(...command.split(' '))).stdout,
+      /this PC/,
+    );
 
   const { socket, topics } = await phone.listen();
   const heard = async () => {
@@ -79,11 +87,20 @@ export async function ownersConsole() {
   for (const [what, filter, expected] of [
     ['first page', {}, /^50 records/],
     ['one connector, refused', { caller: 'Chat 1', outcome: 'refused' }, /^50 records/],
-    ['a filter that nothing matches', { caller: 'Chat 1', action: 'read_file', outcome: 'refused' }, /^0 records/],
+    [
+      'a filter that nothing matches',
+      { caller: 'Chat 1', action: 'read_file', outcome: 'refused' },
+      /^0 records/,
+    ],
     ['a day long past', { until: '2020-01-01T00:00:00Z' }, /^0 records/],
   ])
-    await time(`Audit log of a million records, ${what}`, asPhone('query_audit', filter), expected, { mostMs: 300 });
-  await time('Checking a chain of a million records', asPhone('check_audit_chain'), /intact/, { samples: 1, warm: 0 });
+    await time(`Audit log of a million records, ${what}`, asPhone('query_audit', filter), expected, {
+      mostMs: 300,
+    });
+  await time('Checking a chain of a million records', asPhone('check_audit_chain'), /intact/, {
+    samples: 1,
+    warm: 0,
+  });
   await pc.stop();
   push.close();
 }

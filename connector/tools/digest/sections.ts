@@ -4,8 +4,11 @@ import type { Notifications } from '../../owner/notifications.ts';
 import type { DigestItem } from '../../owner/views.ts';
 import type { Devices } from '../../state/devices.ts';
 import type { Machine } from '../machine/machine.ts';
-import { pcFindings } from '../machine/pc-status.ts';
+import { pcFindings, type Findings } from '../machine/pc-status.ts';
 import type { DigestSection } from './section.ts';
+
+/** An open console reads the digest at every change, and the probes start programs. */
+const FRESH_MS = 5000;
 
 const linkTo = ({ id }: Approval): string => `/approvals/${id}`;
 
@@ -37,11 +40,14 @@ export function approvalsSection(approvals: Approvals): DigestSection {
 }
 
 export function pcSection(machine: Machine): DigestSection {
+  let last: { at: number; findings: Findings } | undefined;
   return {
     name: 'PC health',
     reuses: 'get_pc_status',
     async read(context) {
-      const { problems, unknown } = await pcFindings(machine, context);
+      if (!last || Math.abs(Date.now() - last.at) > FRESH_MS)
+        last = { at: Date.now(), findings: await pcFindings(machine, context) };
+      const { problems, unknown } = last.findings;
       const gaps = unknown.length > 0 ? [`could not be checked: ${unknown.join(', ')}`] : [];
       return [...problems, ...gaps].map((text) => ({
         state: 'wrong',

@@ -109,7 +109,7 @@ async function busiest(machine: Machine, signal: AbortSignal): Promise<string[]>
   ];
 }
 
-type Findings = Record<'problems' | 'unknown', string[]>;
+export type Findings = Record<'problems' | 'unknown', string[]>;
 
 const findingsOf = (sections: readonly Section[]): Findings => ({
   problems: sections.flatMap((each) => each.problems ?? []),

@@ -1,11 +1,12 @@
 // The console listener over HTTP, with a device that needs no browser.
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { CLOSED, PASSKEY_HEADER, ROUTES } from '../../../connector/console/protocol.ts';
 import { startWithControl } from '../../support/approvals.js';
 import { Device, finishPairing, pairDevice, restart } from '../../support/device.js';
 import { until } from '../../support/homeport.js';
+import { startInProcess } from '../../support/in-process.js';
 import { Passkey } from '../../support/passkey.js';
 
 let pc, phone;
@@ -208,4 +209,21 @@ test('warns when history before a kept head has changed', async () => {
     status: 'changed',
     message: 'Record 2 was altered.',
   });
+});
+
+test('a signature lapses after a minute, and a passkey answer after two', async () => {
+  const device = await pairDevice(await startInProcess());
+  const { options } = await send(await device.signed('resume'), device);
+  const early = await device.signed('list_folders');
+  const steady = performance.now.bind(performance);
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 121_000 });
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => steady() + 121_000);
+  onTestFinished(() => {
+    vi.useRealTimers();
+    clock.mockRestore();
+  });
+  expect(await send(early, device)).toMatchObject({ status: 401, error: 'stale' });
+  const late = await device.signed('resume', {}, answering(device.passkey, options));
+  expect(await send(late, device)).toMatchObject({ status: 403, error: 'refused' });
+  expect((await device.call('resume')).text).toMatch(/^Resumed/);
 });

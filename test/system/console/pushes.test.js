@@ -214,3 +214,13 @@ test('an approval that is decided is no longer pushed, and no longer unseen', as
     seen: true,
   });
 });
+
+test("a local agent can be critical, which only the owner's digest then shows", async () => {
+  const { pc, phone, pushed } = await withClock();
+  const agent = { kind: 'agent', id: 'agent', name: 'Claude Code', session: 'abc' };
+  await pc.gateway.parts.pipeline.call(agent, 'notify_user', { message: 'Data loss', severity: 'critical' });
+  expect(await pushed()).toEqual(['Data loss high']);
+  const item = { state: 'wrong', text: 'Data loss', link: '/sessions/abc', section: 'Notifications' };
+  expect((await phone.data('get_digest')).items).toContainEqual(item);
+  expect((await (await pc.connect()).call('get_digest')).text).not.toContain('Data loss');
+});

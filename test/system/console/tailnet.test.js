@@ -122,6 +122,7 @@ test('while a chat controls the desktop a phone approves, and no browser on this
     browser.headers['x-forwarded-for'] = PHONE;
     expect((await browser.call('approve', { id })).text).toContain('controls the desktop');
   }
+  expect((await here[0].call('revoke_device', { id: phone.id })).text).toContain('controls the desktop');
   await expect(finishPairing(new Device(spare.url), spare.code)).rejects.toThrow('controls the desktop');
   expect((await phone.data('get_digest')).desktop).toEqual({ id: pc.id, name: 'test' });
   expect((await phone.call('approve', { id })).text).toMatch(/^Approved/);
