@@ -25,7 +25,7 @@ function securityHeaders({ consoleAddress }: ConsoleParts): RequestHandler {
         defaultSrc: "'none'",
         scriptSrc: "'self'",
         styleSrc: "'self'",
-        imgSrc: ["'self'", 'blob:', 'data:'],
+        imgSrc: ["'self'", 'blob:'],
         // Older Safari does not count a socket as 'self'.
         connectSrc: [
           "'self'",

@@ -84,19 +84,18 @@ export async function ownersConsole() {
 
   fillLedger(pc, 1_000_000);
   await restart(pc, phone);
-  for (const [what, filter, expected] of [
-    ['first page', {}, /^50 records/],
-    ['one connector, refused', { caller: 'Chat 1', outcome: 'refused' }, /^50 records/],
-    [
-      'a filter that nothing matches',
-      { caller: 'Chat 1', action: 'read_file', outcome: 'refused' },
-      /^0 records/,
-    ],
-    ['a day long past', { until: '2020-01-01T00:00:00Z' }, /^0 records/],
-  ])
-    await time(`Audit log of a million records, ${what}`, asPhone('query_audit', filter), expected, {
+  const query = (what, filter, expected) =>
+    time(`Audit log of a million records, ${what}`, asPhone('query_audit', filter), expected, {
       mostMs: 300,
     });
+  await query('first page', {}, /^50 records/);
+  await query('one connector, refused', { caller: 'Chat 1', outcome: 'refused' }, /^50 records/);
+  await query(
+    'a filter that nothing matches',
+    { caller: 'Chat 1', action: 'read_file', outcome: 'refused' },
+    /^0 records/,
+  );
+  await query('a day long past', { until: '2020-01-01T00:00:00Z' }, /^0 records/);
   await time('Checking a chain of a million records', asPhone('check_audit_chain'), /intact/, {
     samples: 1,
     warm: 0,

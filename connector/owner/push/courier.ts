@@ -117,7 +117,7 @@ export class Courier {
     if (Math.abs(Date.now() - this.#repeatedAt) < LOOK_MS / 2) return;
     this.#repeatedAt = Date.now();
     if (notifications.dueForRepeat().length === 0) return;
-    const { atPc } = await presence.now(this.#stopping.signal).catch(() => ({ atPc: false }));
+    const atPc = await presence.recent();
     if (!atPc && !this.#stopping.signal.aborted) notifications.repeat();
   }
 

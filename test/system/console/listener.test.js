@@ -38,6 +38,16 @@ test('sends a strict policy and no cookie, and leads 127.0.0.1 to localhost', as
   expect((await fetch(pc.origin + ROUTES.hello)).status).toBe(404);
 });
 
+test('serves the app compressed, and only once to a browser that has it', async () => {
+  const { headers } = await phone.send('/', { headers: { 'accept-encoding': 'gzip' } });
+  expect([headers.get('content-type'), headers.get('content-encoding')]).toEqual([
+    'text/html; charset=utf-8',
+    'gzip',
+  ]);
+  expect((await phone.send('/', { headers: { 'if-none-match': headers.get('etag') } })).status).toBe(304);
+  expect(await (await phone.send('/')).text()).toMatch(/^<!doctype html>/i);
+});
+
 test('a code pairs one device, as it is typed, and a code for a connector pairs none', async () => {
   const { url, code, link } = await pc.json('console', '--local');
   expect(link).toBe(`${url}/#/pair/${code}`);
