@@ -18,6 +18,7 @@ const VERSIONS = { claude: '2.1.358', codex: '0.177.4' };
 const KEY = ['sk', 'ant', 'not-a-real-key-for-the-mock-model'].join('-');
 const MODEL = { host: '127.0.0.1', port: 8787 };
 const GATEWAY = { host: '127.0.0.1', port: 7777 };
+const CONSOLE = { ...GATEWAY, port: GATEWAY.port + 1 };
 const PROMPTS = { claude: /❯/, codex: /›[^]*mock-model/ };
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 
@@ -51,6 +52,7 @@ class Rig extends Homeport {
   #holder;
   #enter;
   #front;
+  #consoleFront;
   #terminals = 0;
 
   async open() {
@@ -79,14 +81,19 @@ class Rig extends Homeport {
     this.write('.claude/settings.json', JSON.stringify({ skipDangerousModePermissionPrompt: true }));
     this.write('.codex/config.toml', CODEX_CONFIG);
 
-    const [model, gateway] = ['model', 'gateway'].map((name) => ({ path: join(this.root, `${name}.sock`) }));
+    const [model, gateway, owner] = ['model', 'gateway', 'console'].map((name) => ({
+      path: join(this.root, `${name}.sock`),
+    }));
     this.model = await startModel(model.path);
     this.#front = await relay({ ...GATEWAY, port: 0 }, gateway);
     this.origin = `http://127.0.0.1:${this.#front.address().port}`;
     this.url = `${this.origin}/mcp`;
+    this.#consoleFront = await relay({ ...CONSOLE, port: 0 }, owner);
+    this.consoleUrl = `http://localhost:${this.#consoleFront.address().port}`;
     await this.#isolate([
       [MODEL, model],
       [gateway, GATEWAY],
+      [owner, CONSOLE],
     ]);
     return this;
   }
@@ -199,6 +206,7 @@ class Rig extends Homeport {
     this.#holder.stdin.end();
     await once(this.#holder, 'exit');
     this.#front.close();
+    this.#consoleFront.close();
     this.model.close();
   }
 }

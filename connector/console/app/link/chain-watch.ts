@@ -5,6 +5,8 @@ import { Reading } from './reading.ts';
 
 /** The check hashes every record, so it is not repeated sooner unless the owner asks. */
 const REST_MS = 60_000;
+/** Lets the screen's own reads go first. */
+const DELAY_MS = 1000;
 
 async function check(link: Link): Promise<ChainCheck> {
   const found = await link.call('check_audit_chain', { head: await recall('chainHead') });
@@ -18,6 +20,7 @@ export class ChainWatch extends Reading<ChainCheck> {
 
   constructor(link: Link) {
     super(() => check(link), { on: [] });
+    link.visits.follow(() => setTimeout(() => this.checkIfDue(), DELAY_MS));
     link.connection.follow((state) => {
       // The log can be rewritten most easily while the gateway is down.
       if (state === 'offline' || state === 'unpaired') this.#checkedAt = -Infinity;

@@ -12,6 +12,7 @@ import type { Args, Data, Tool } from './tools.ts';
 const REMEMBERED = 40;
 /** No call takes this long. Without a limit, one that a lost network swallowed would hold up its screen. */
 const CALL_MS = 120_000;
+const SLOWEST_BYTES_PER_MS = 20;
 
 const UNREACHABLE =
   'The PC did not answer. Check that it is on, and that Tailscale is connected on this device.';
@@ -29,6 +30,8 @@ const isOf = <T>(reading: unknown): reading is Reading<T> => reading instanceof 
 export class Link {
   readonly connection: Observable<Connection>;
   readonly pcName: Observable<string>;
+  /** Counts the sockets that were opened: one each time the app comes back into sight or reach. */
+  readonly visits = new Observable(0);
   /** Unsent replies, by session. They last until the app is closed. */
   readonly drafts = new Map<string, string>();
   readonly #client: ConsoleClient;
@@ -36,6 +39,7 @@ export class Link {
   readonly #readings = new Map<string, Pick<Reading<unknown>, 'changed' | 'isFollowed'>>();
   #requests = new AbortController();
   #clockAheadMs = 0;
+  #version: string | undefined;
 
   constructor(identity: Identity | undefined, pcName: string) {
     this.connection = new Observable<Connection>(identity ? 'connecting' : 'unpaired');
@@ -71,6 +75,8 @@ export class Link {
 
   async hello(): Promise<Hello> {
     const hello = await this.#client.hello();
+    // An app on a Home Screen can stay open for weeks, and must not outlive its gateway's version.
+    if ((this.#version ??= hello.version) !== hello.version) location.reload();
     this.#clockAheadMs = hello.now - Date.now();
     if (hello.name !== this.pcName.value) void keep('pcName', hello.name);
     this.pcName.set(hello.name);
@@ -113,7 +119,8 @@ export class Link {
   async #fetch(url: string, init: RequestInit): Promise<Response> {
     const request = new AbortController();
     const abort = (): void => request.abort();
-    const timer = setTimeout(abort, CALL_MS);
+    const uploadMs = typeof init.body === 'string' ? init.body.length / SLOWEST_BYTES_PER_MS : 0;
+    const timer = setTimeout(abort, CALL_MS + uploadMs);
     const { signal: lost } = this.#requests;
     lost.addEventListener('abort', abort);
     try {
@@ -140,5 +147,6 @@ export class Link {
 
   #changed(topics?: readonly Topic[]): void {
     for (const reading of this.#readings.values()) reading.changed(topics);
+    if (!topics) this.visits.set(this.visits.value + 1);
   }
 }

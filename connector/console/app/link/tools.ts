@@ -2,6 +2,7 @@
 import type * as Read from '../../../tools/agents/reading/data.ts';
 import type { Agent } from '../../../tools/agents/session.ts';
 import type { Delivery, Interruption } from '../../../tools/agents/talking/data.ts';
+import type { WatchForm, WatchView } from '../../../tools/watches/view.ts';
 import type { Call, Calls } from '../../calls.ts';
 
 type Id = { id: string };
@@ -24,6 +25,12 @@ interface Tools extends Calls {
   reply_to_agent_session: Call<Reply, Delivery[]>;
   start_agent_session: Call<{ agent: Agent; cwd: string; message: string }, Delivery[]>;
   interrupt_agent_session: Call<Id, Interruption>;
+
+  list_status_watches: Call<{ ended?: boolean }, WatchView[]>;
+  list_watch_types: Call<object, WatchForm[]>;
+  create_status_watch: Call<object, WatchView>;
+  watch_job: Call<object, WatchView>;
+  remove_status_watch: Call<Id, unknown>;
 }
 
 export type Tool = keyof Tools;

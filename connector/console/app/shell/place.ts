@@ -5,6 +5,11 @@ export function go(place: string): void {
   location.hash = place;
 }
 
+/** Goes on without leaving this place for the back button to return to. */
+export function leaveFor(place: string): void {
+  location.replace(`#${place}`);
+}
+
 export function usePlace(): string {
   const [place, setPlace] = useState(location.hash);
   useLayoutEffect(() => {
@@ -18,4 +23,6 @@ export function usePlace(): string {
 export interface PlaceProps {
   /** What follows the screen's name, as in `/approvals/ID`. */
   id: string | undefined;
+  /** What follows that, as in `/sessions/ID/ENTRY`. */
+  part?: string | undefined;
 }

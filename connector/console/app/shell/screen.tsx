@@ -1,6 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLink } from '../link/hooks.ts';
+import { useValue } from '../link/observable.ts';
 import { Icon } from '../parts/icon.tsx';
+import { Pill } from '../parts/list.tsx';
 
 interface HeadProps {
   title: string;
@@ -11,6 +14,7 @@ interface HeadProps {
 }
 
 export function ScreenHead({ title, subtitle, back, actions }: HeadProps): VNode {
+  const isOffline = useValue(useLink().connection) === 'offline';
   const heading = useRef<HTMLHeadingElement>(null);
   // So that a screen reader announces the new screen, and the keyboard goes on from its top.
   useLayoutEffect(() => heading.current?.focus({ preventScroll: true }), []);
@@ -27,6 +31,12 @@ export function ScreenHead({ title, subtitle, back, actions }: HeadProps): VNode
         </h1>
         {subtitle && <p>{subtitle}</p>}
       </div>
+      {isOffline && (
+        <Pill tone="warn">
+          <Icon name="offline" />
+          Offline
+        </Pill>
+      )}
       {actions}
     </header>
   );

@@ -1,7 +1,7 @@
 import type { ComponentChildren, FunctionComponent, VNode } from 'preact';
 import { useEffect, useErrorBoundary } from 'preact/hooks';
 import { count } from '../../../calls/phrases.ts';
-import { useServices } from '../link/hooks.ts';
+import { useLink } from '../link/hooks.ts';
 import { useValue } from '../link/observable.ts';
 import { useNewest, useWaiting } from '../link/shared-reads.ts';
 import { causeOf } from '../parts/action.ts';
@@ -29,6 +29,12 @@ const TABS: readonly Tab[] = [
     View: lazy(async () => (await import('../screens/sessions/sessions.tsx')).Sessions),
   },
   {
+    path: 'watches',
+    name: 'Watches',
+    icon: 'eye',
+    View: lazy(async () => (await import('../screens/watches/watches.tsx')).Watches),
+  },
+  {
     path: 'activity',
     name: 'Activity',
     icon: 'bell',
@@ -42,19 +48,16 @@ const TABS: readonly Tab[] = [
   },
 ];
 
-/** Lets the first screen's reads go first. */
-const CHAIN_CHECK_DELAY_MS = 1000;
-
 function Guarded({ children }: { children: ComponentChildren }): VNode {
   const caught: [unknown, unknown] = useErrorBoundary();
   return caught[0] ? <Broken>{causeOf(caught[0])}</Broken> : <>{children}</>;
 }
 
 export function Shell({ place }: { place: string }): VNode {
-  const { link, chain } = useServices();
+  const link = useLink();
   const connection = useValue(link.connection);
   const pcName = useValue(link.pcName);
-  const [, path, id] = place.split('/');
+  const [, path, id, part] = place.split('/');
   const current = TABS.find((tab) => tab.path === path) ?? HOME;
   const waiting = useWaiting().data?.length ?? 0;
   const counts: Record<string, number | undefined> = {
@@ -67,11 +70,6 @@ export function Shell({ place }: { place: string }): VNode {
     document.title = `Homeport · ${current.name}${waiting > 0 ? ` (${waiting})` : ''} · ${pcName}`;
     if ('setAppBadge' in navigator) navigator.setAppBadge(waiting).catch(() => {});
   }, [current, waiting, pcName]);
-
-  useEffect(() => {
-    const timer = setTimeout(() => connection === 'online' && chain.checkIfDue(), CHAIN_CHECK_DELAY_MS);
-    return () => clearTimeout(timer);
-  }, [connection]);
 
   return (
     <div class={`shell ${path === 'sessions' && id ? 'immersed' : ''}`}>
@@ -102,20 +100,14 @@ export function Shell({ place }: { place: string }): VNode {
       </nav>
       <main>
         <Guarded key={current.path}>
-          <current.View id={id || undefined} />
+          <current.View id={id || undefined} part={part} />
         </Guarded>
       </main>
-      <div class="floating" role="status">
-        {connection === 'offline' && (
-          <p>
-            <Icon name="offline" />
-            Offline. Reconnecting…
-          </p>
-        )}
-        <span class="unseen">
-          {waiting > 0 && `${count(waiting, 'request waits', 'requests wait')} for you.`}
-        </span>
-      </div>
+      <p class="unseen" role="status">
+        {connection === 'offline'
+          ? `${pcName} cannot be reached.`
+          : waiting > 0 && `${count(waiting, 'request waits', 'requests wait')} for you.`}
+      </p>
     </div>
   );
 }

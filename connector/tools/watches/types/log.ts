@@ -99,14 +99,12 @@ async function standingLine(
 ): Promise<State['half']> {
   if (!position || position.offset === position.size) return undefined;
   const { real, size: end, offset: from } = position;
-  const { matches } = await guard
-    .clear(real)
-    .read((file) =>
-      scanner.ask('log', {
-        pattern,
-        stretch: { file: { ...file, size: end }, encoding, from, toEnd: true, skipsFirst: false },
-      }),
-    );
+  const { matches } = await guard.clear(real).read((file) =>
+    scanner.ask('log', {
+      pattern,
+      stretch: { file: { ...file, size: end }, encoding, from, toEnd: true, skipsFirst: false },
+    }),
+  );
   return { size: end, isTold: matches.length > 0 };
 }
 

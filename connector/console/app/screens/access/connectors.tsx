@@ -11,7 +11,7 @@ import { dotted, Facts, Pill, Row, Rows, Section, type RowContent } from '../../
 import { Failure } from '../../parts/notice.tsx';
 import { Confirm, Sheet } from '../../parts/sheet.tsx';
 import { fullTime, since } from '../../parts/time.ts';
-import { go } from '../../shell/place.ts';
+import { leaveFor } from '../../shell/place.ts';
 
 const KIND_NAMES = { oauth: 'Signed in', token: 'Token' };
 
@@ -54,7 +54,7 @@ function ConnectorSheet({ id, name, kind, scopes, asks, createdAt, lastCallAt }:
           link
             .reply('revoke_connector', { id })
             .then(refresh)
-            .then(() => go('/access'))
+            .then(() => leaveFor('/access'))
         }
         onClose={() => setRevoking(false)}
       >
@@ -63,7 +63,7 @@ function ConnectorSheet({ id, name, kind, scopes, asks, createdAt, lastCallAt }:
     );
   }
   return (
-    <Sheet title={name} onClose={() => go('/access')}>
+    <Sheet title={name} onClose={() => leaveFor('/access')}>
       <Section title="It may" note="Turning one on needs your passkey. Turning it off takes effect at once.">
         <Rows>
           {SCOPES.map((scope) => (

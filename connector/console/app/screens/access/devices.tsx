@@ -13,7 +13,7 @@ import { Loaded } from '../../parts/loaded.tsx';
 import { Failure, Notice } from '../../parts/notice.tsx';
 import { Confirm, Sheet } from '../../parts/sheet.tsx';
 import { fullTime, since } from '../../parts/time.ts';
-import { go } from '../../shell/place.ts';
+import { leaveFor } from '../../shell/place.ts';
 import { PUSH_STATES, PushControls } from './this-device.tsx';
 
 function QrCode({ text }: { text: string }): VNode {
@@ -41,7 +41,7 @@ function DeviceSheet({ device }: { device: DeviceView }): VNode {
           link
             .reply('revoke_device', { id })
             .then(refresh)
-            .then(() => go('/access'))
+            .then(() => leaveFor('/access'))
         }
         onClose={() => setRevoking(false)}
       >
@@ -51,7 +51,7 @@ function DeviceSheet({ device }: { device: DeviceView }): VNode {
     );
   }
   return (
-    <Sheet title={name} onClose={() => go('/access')}>
+    <Sheet title={name} onClose={() => leaveFor('/access')}>
       {(pushProblem ?? push === 'dead') && (
         <Notice title={push === 'dead' ? PUSH_STATES.dead : 'The last push failed'}>
           {pushProblem ?? 'The push service dropped the subscription.'}

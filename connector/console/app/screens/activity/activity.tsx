@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { Segments } from '../../parts/fields.tsx';
-import { go, type PlaceProps } from '../../shell/place.ts';
+import { leaveFor, type PlaceProps } from '../../shell/place.ts';
 import { Screen } from '../../shell/screen.tsx';
 import { AuditLog } from './audit-log.tsx';
 import { ChainWarning } from './chain.tsx';
@@ -20,7 +20,7 @@ export function Activity({ id }: PlaceProps): VNode {
           label="Show"
           options={VIEWS}
           value={view}
-          onChange={(chosen) => go(`/activity/${chosen}`)}
+          onChange={(chosen) => leaveFor(`/activity/${chosen}`)}
         />
         <ChainWarning />
         {view === 'audit' ? <AuditLog /> : <Notifications />}

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Approval } from '../../../../owner/approvals.ts';
 import { useRead } from '../../link/hooks.ts';
 import { useWaiting } from '../../link/shared-reads.ts';
 import { Rows, Section } from '../../parts/list.tsx';
 import { Loaded } from '../../parts/loaded.tsx';
-import { Empty, Skeleton } from '../../parts/notice.tsx';
+import { Empty } from '../../parts/notice.tsx';
 import { go, type PlaceProps } from '../../shell/place.ts';
 import { Screen } from '../../shell/screen.tsx';
 import { Card } from './card.tsx';
@@ -20,6 +20,14 @@ function Desk({ id, onNext }: PlaceProps & { onNext: () => void }): VNode {
     ? [...(waiting.data ?? []), ...(decided.data ?? [])].find((known) => known.id === id)
     : waiting.data?.[0];
   const shown = pinned.current;
+  // A push can open a request that the lists do not hold yet.
+  const [hasAsked, setAsked] = useState(false);
+  const refresh = async (): Promise<void> => {
+    await Promise.all([waiting.refresh(), decided.refresh()]);
+  };
+  useEffect(() => {
+    if (id && !shown) void refresh().then(() => setAsked(true));
+  }, []);
   const isOther = (approval: Approval): boolean => approval.id !== shown?.id;
   const others = waiting.data?.filter(isOther) ?? [];
   const earlier = decided.data?.filter(isOther) ?? [];
@@ -31,7 +39,8 @@ function Desk({ id, onNext }: PlaceProps & { onNext: () => void }): VNode {
           When a chat or an agent asks to run or change something, it appears here at once.
         </Empty>
       );
-    if (!decided.data && !decided.failure) return <Skeleton />;
+    const failure = waiting.failure ?? decided.failure;
+    if (!hasAsked || failure) return <Loaded read={{ failure, refresh }}>{() => null}</Loaded>;
     return (
       <Empty icon="clock" tone="plain" title="This request is gone">
         It no longer waits, and is too old to be listed. The audit log says what came of it.
@@ -44,7 +53,7 @@ function Desk({ id, onNext }: PlaceProps & { onNext: () => void }): VNode {
       isWaiting={waiting.data?.some((known) => !isOther(known)) ?? false}
       decision={decided.data?.find((known) => !isOther(known))?.decision}
       othersWaiting={others.length}
-      onDecided={() => Promise.all([waiting.refresh(), decided.refresh()])}
+      onDecided={refresh}
       onNext={onNext}
     />
   );

@@ -13,7 +13,7 @@ import { Failure, Notice } from '../../parts/notice.tsx';
 import { clockTime } from '../../parts/time.ts';
 import { Exact } from './exact.tsx';
 import { Questions } from './questions.tsx';
-import { endingOf, iconOf, timeLeft } from './rows.tsx';
+import { askerOf, endingOf, iconOf, timeLeft } from './rows.tsx';
 
 interface Props {
   approval: Approval;
@@ -81,14 +81,15 @@ export function Card({ approval, isWaiting, decision, othersWaiting, onDecided, 
     });
   const ending = decision && endingOf(decision);
   const isDiff = approval.tool === 'write_file';
-  const exact = useMemo(() => detail && <Exact text={detail} isDiff={isDiff} />, [detail]);
+  const isSaidElsewhere = detail === title || detail === questions.map(({ question }) => question).join('\n');
+  const exact = useMemo(() => !isSaidElsewhere && <Exact text={detail} isDiff={isDiff} />, [detail]);
 
   return (
     <article class="card approval stack" aria-label={`Request ${id}`}>
       <header>
         <Tile icon={iconOf(approval)} tone="accent" />
         <p>
-          <b>{connector.name}</b> asks
+          <b>{askerOf(approval)}</b> asks
         </p>
         <span class="state">
           {isOpen ? (
@@ -104,7 +105,7 @@ export function Card({ approval, isWaiting, decision, othersWaiting, onDecided, 
       <Facts
         of={{
           'Held because': reason,
-          'Asked by': `${connector.name} (${connector.id})`,
+          'Asked by': `${askerOf(approval)} (${connector.id})`,
           Request: dotted(id, clockTime(approval.askedAt)),
         }}
       />
@@ -136,6 +137,11 @@ export function Card({ approval, isWaiting, decision, othersWaiting, onDecided, 
       {isOpen && <Failure cause={failure} />}
       <div class="stack outcome" role="status">
         {decision && <Outcome decision={decision} />}
+        {!decision && !isWaiting && isArmed && (
+          <Notice icon="clock" tone="plain">
+            It no longer waits. The audit log says what came of it.
+          </Notice>
+        )}
       </div>
     </article>
   );

@@ -7,6 +7,10 @@ import type { IconName, Tone } from '../../parts/icon.tsx';
 import { dotted, Row } from '../../parts/list.tsx';
 import { since } from '../../parts/time.ts';
 
+/** A turn that the owner started asks in the owner's name. */
+export const askerOf = ({ connector }: Approval): string =>
+  connector.id === 'owner' ? 'Your agent' : connector.name;
+
 export function iconOf({ tool, questions }: Approval): IconName {
   if (questions?.length) return 'question';
   return tool === 'run_command' ? 'terminal' : tool === 'write_file' ? 'file' : 'shield';
@@ -44,7 +48,7 @@ export function WaitingRow({ approval }: { approval: Approval }): VNode {
       icon={iconOf(approval)}
       tone="warn"
       title={headline(approval)}
-      detail={dotted(approval.connector.name, `${left} left`)}
+      detail={dotted(askerOf(approval), `${left} left`)}
       href={`#/approvals/${approval.id}`}
     />
   );
@@ -52,7 +56,7 @@ export function WaitingRow({ approval }: { approval: Approval }): VNode {
 
 export function DecidedRow({ approval, decision }: { approval: Approval; decision: Decision }): VNode {
   const { name, icon, tone } = endingOf(decision);
-  const detail = dotted(name, approval.connector.name, since(decision.at, useNow(30_000)));
+  const detail = dotted(name, askerOf(approval), since(decision.at, useNow(30_000)));
   return (
     <Row
       icon={icon}

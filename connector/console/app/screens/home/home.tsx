@@ -77,7 +77,7 @@ export function Home(): VNode {
   ];
   const state = {
     online: news.filter(Boolean).join(', ') || 'Connected',
-    offline: 'Out of reach',
+    offline: 'Reconnecting…',
     connecting: 'Connecting…',
     unpaired: '',
   };

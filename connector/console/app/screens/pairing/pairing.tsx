@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { useLink } from '../../link/hooks.ts';
 import { useValue } from '../../link/observable.ts';
 import { isAppleMobile, isInstalled } from '../../link/push.ts';
-import { go } from '../../shell/place.ts';
+import { leaveFor } from '../../shell/place.ts';
 import { CodeStep } from './code-step.tsx';
 import { InstallStep } from './install-step.tsx';
 import { PushStep } from './push-step.tsx';
@@ -24,7 +24,7 @@ export function Pairing({
     link.hello().catch(() => {});
   }, []);
   const finish = (): void => {
-    if (linkedCode) go('/');
+    if (linkedCode) leaveFor('/');
     onDone();
   };
   if (isPaired) return <PushStep onDone={finish} />;

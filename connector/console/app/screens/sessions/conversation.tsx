@@ -1,24 +1,35 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { useRead } from '../../link/hooks.ts';
 import { Button } from '../../parts/button.tsx';
 import { dotted } from '../../parts/list.tsx';
 import { Loaded } from '../../parts/loaded.tsx';
+import { leaveFor } from '../../shell/place.ts';
 import { ScreenHead } from '../../shell/screen.tsx';
 import { Composer } from './composer.tsx';
 import { DetailsSheet } from './details.tsx';
 import { contextOf, statusOf } from './status.ts';
 import { ENTRIES_A_PAGE, Transcript } from './transcript.tsx';
 
-export function Conversation({ id }: { id: string }): VNode {
+/** `found` is the entry that a search led to. */
+export function Conversation({ id, found }: { id: string; found: number | undefined }): VNode {
+  // Where the page that is read ends. Without it, the page is the latest.
+  const [before, setBefore] = useState(found && found + ENTRIES_A_PAGE / 2);
   const read = useRead(
     'read_agent_session',
-    { id, limit: ENTRIES_A_PAGE },
+    { id, before, limit: ENTRIES_A_PAGE },
     { on: ['sessions', `session:${id}`], calmMs: 300 },
   );
+  const last = useRef(read.data);
+  const page = (last.current = read.data ?? last.current);
+  useEffect(() => {
+    if (before && page && before > page.total) setBefore(undefined);
+  }, [before, page]);
+  const onLater = (): void => setBefore((page?.entries.at(-1)?.number ?? 0) + 1 + ENTRIES_A_PAGE);
+  const onSent = async (): Promise<void> => (before ? leaveFor(`/sessions/${id}`) : read.refresh());
   const [sheet, setSheet] = useState(false);
   const [isForking, setForking] = useState(false);
-  const session = read.data?.session;
+  const session = page?.session;
   return (
     <div class="screen inner conversation">
       <ScreenHead
@@ -27,20 +38,15 @@ export function Conversation({ id }: { id: string }): VNode {
         subtitle={session && dotted(statusOf(session).name, session.projectName, contextOf(session))}
         actions={session && <Button icon="more" label="Details and actions" onClick={() => setSheet(true)} />}
       />
-      {read.data ? (
-        <Transcript latest={read.data} />
+      {page ? (
+        <Transcript latest={page} found={found} onLater={before ? onLater : undefined} />
       ) : (
         <div class="screen-body">
           <Loaded read={read}>{() => null}</Loaded>
         </div>
       )}
       {session && (
-        <Composer
-          session={session}
-          fork={isForking}
-          onUnfork={() => setForking(false)}
-          onSent={read.refresh}
-        />
+        <Composer session={session} fork={isForking} onUnfork={() => setForking(false)} onSent={onSent} />
       )}
       {session && sheet && (
         <DetailsSheet

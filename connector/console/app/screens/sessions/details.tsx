@@ -84,7 +84,10 @@ export function DetailsSheet({ session, onFork, onChanged, onClose }: Props): VN
           tone="accent"
           title="Fork"
           detail="Your next message goes to a copy"
-          onClick={andClose(async () => onFork())}
+          onClick={() => {
+            onClose();
+            onFork();
+          }}
         />
         <Row icon="pencil" tone="accent" title="Rename" onClick={() => setAlias(session.alias ?? '')} />
         <Row

@@ -32,7 +32,9 @@ export function EntryView({ role, text, time, tool, outcome = 'done' }: Entry): 
   return (
     <div class={'bubble'} onPointerEnter={(event) => (event.currentTarget.title = fullTime(time))}>
       {(label ?? role === 'peer') ? (
-        <small>{label ? `Relayed ${label}` : 'From another session'}</small>
+        <small>
+          {label ? `Relayed ${label.replace(/^from the owner$/, 'from you')}` : 'From another session'}
+        </small>
       ) : (
         <span class="unseen">You:</span>
       )}

@@ -17,16 +17,15 @@ import { contextOf, statusOf, tasksOf } from './status.ts';
 
 const PAGE = 100;
 
+type Listing = SessionRow & { line?: string; entry?: number };
+
 interface Opened {
   openId: string | undefined;
 }
 
-function ByProject({
-  sessions,
-  openId,
-}: Opened & { sessions: readonly (SessionRow & { line?: string })[] }): VNode {
+function ByProject({ sessions, openId }: Opened & { sessions: readonly Listing[] }): VNode {
   const now = useNow(30_000);
-  const row = (session: SessionRow & { line?: string }): VNode => {
+  const row = (session: Listing): VNode => {
     const { name, ...look } = statusOf(session);
     const state = dotted(name, AGENT_NAMES[session.agent], since(session.lastActivity, now));
     const more = session.line ?? dotted(contextOf(session), tasksOf(session));
@@ -41,7 +40,7 @@ function ByProject({
             <span class="second-line">{more}</span>
           </>
         }
-        href={`#/sessions/${session.id}`}
+        href={`#/sessions/${session.id}${session.entry ? `/${session.entry}` : ''}`}
         current={session.id === openId}
       />
     );

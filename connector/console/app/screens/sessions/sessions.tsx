@@ -5,9 +5,9 @@ import { Conversation } from './conversation.tsx';
 import { SessionList } from './list.tsx';
 import { Usage } from './usage.tsx';
 
-function detailOf(id: string | undefined): VNode {
+function detailOf({ id, part }: PlaceProps): VNode {
   if (id === 'usage') return <Usage />;
-  if (id) return <Conversation key={id} id={id} />;
+  if (id) return <Conversation key={`${id}/${part}`} id={id} found={Number(part) || undefined} />;
   return (
     <div class="screen">
       <Empty icon="chat" tone="plain" title="Choose a session">
@@ -18,11 +18,11 @@ function detailOf(id: string | undefined): VNode {
 }
 
 /** Side by side on a wide screen, and one at a time on a phone. */
-export function Sessions({ id }: PlaceProps): VNode {
+export function Sessions({ id, part }: PlaceProps): VNode {
   return (
     <div class={`split ${id ? 'opened' : ''}`}>
       <SessionList openId={id} />
-      {detailOf(id)}
+      {detailOf({ id, part })}
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { SessionRow } from '../../../../tools/agents/reading/data.ts';
 import type { Entry } from '../../../../tools/agents/session.ts';
 import { useLink } from '../../link/hooks.ts';
@@ -7,7 +7,7 @@ import type { Data } from '../../link/tools.ts';
 import { useAction } from '../../parts/action.ts';
 import { Button } from '../../parts/button.tsx';
 import { Failure, Notice } from '../../parts/notice.tsx';
-import { go } from '../../shell/place.ts';
+import { go, leaveFor } from '../../shell/place.ts';
 import { EntryView } from './entry.tsx';
 import { tasksOf } from './status.ts';
 
@@ -56,14 +56,22 @@ function Now({ session }: { session: SessionRow }): VNode {
   );
 }
 
-export function Transcript({ latest }: { latest: Data<'read_agent_session'> }): VNode {
+interface Props {
+  /** The page that was read last. */
+  latest: Data<'read_agent_session'>;
+  found: number | undefined;
+  /** Absent when that page is the session's end. */
+  onLater: (() => void) | undefined;
+}
+
+export function Transcript({ latest, found, onLater }: Props): VNode {
   const link = useLink();
   const { busy, failure, run } = useAction();
   const scroller = useRef<HTMLDivElement>(null);
   const shown = useRef<Entry[]>([]);
   /** How far from its end the transcript must be after the next drawing, if it must be anywhere. */
-  const fromEnd = useRef<number | undefined>(0);
-  const [isAtEnd, setAtEnd] = useState(true);
+  const fromEnd = useRef(found ? undefined : 0);
+  const [isAtEnd, setAtEnd] = useState(!found);
   shown.current = joined(shown.current, latest.entries);
   const first = shown.current[0]?.number ?? 1;
 
@@ -78,11 +86,17 @@ export function Transcript({ latest }: { latest: Data<'read_agent_session'> }): 
     if (fromEnd.current !== 0) fromEnd.current = undefined;
   };
   const onScroll = (): void => {
-    fromEnd.current = distance() < NEAR_END_PX ? 0 : undefined;
+    fromEnd.current = !onLater && distance() < NEAR_END_PX ? 0 : undefined;
     if (isAtEnd !== (fromEnd.current === 0)) setAtEnd(!isAtEnd);
   };
+  const toEnd = (): void =>
+    onLater
+      ? leaveFor(`/sessions/${latest.session.id}`)
+      : scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   useLayoutEffect(place, [latest, first]);
+  useEffect(onScroll, [!onLater]);
   useLayoutEffect(() => {
+    scroller.current?.querySelector('.found')?.scrollIntoView({ block: 'center' });
     // The keyboard and a growing draft both shrink it.
     const observer = new ResizeObserver(place);
     if (scroller.current) observer.observe(scroller.current);
@@ -116,20 +130,20 @@ export function Transcript({ latest }: { latest: Data<'read_agent_session'> }): 
         <Failure cause={failure} />
         <div role="log" class="entries">
           {shown.current.map((entry) => (
-            <EntryView key={entry.number} {...entry} />
+            <div key={entry.number} class={entry.number === found ? 'found' : undefined}>
+              <EntryView {...entry} />
+            </div>
           ))}
         </div>
-        <Now session={latest.session} />
-      </div>
-      <div class="to-end">
-        {!isAtEnd && (
-          <Button
-            icon="down"
-            label="Go to the latest"
-            onClick={() => scroller.current?.scrollTo({ top: scroller.current.scrollHeight })}
-          />
+        {onLater ? (
+          <Button small tone="accent" onClick={onLater}>
+            Show later
+          </Button>
+        ) : (
+          <Now session={latest.session} />
         )}
       </div>
+      <div class="to-end">{!isAtEnd && <Button icon="down" label="Go to the latest" onClick={toEnd} />}</div>
     </>
   );
 }

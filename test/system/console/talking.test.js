@@ -1,0 +1,101 @@
+// The Sessions screen with the real Claude Code, against the mock model.
+import { readFileSync } from 'node:fs';
+import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
+import { startRig } from '../../support/agents/rig.js';
+import { keepScreenshot, launchBrowser, seriousFindings } from '../../support/browser.js';
+import { pairedConsole, PHONE } from '../../support/console/page.js';
+import { until } from '../../support/homeport.js';
+
+let pc, browser, phone;
+
+beforeAll(async () => {
+  pc = await startRig();
+  pc.project('site');
+  browser = await launchBrowser({ HOME: pc.home, PATH: process.env.PATH });
+  const { code } = await pc.json('console', '--local');
+  phone = await pairedConsole(
+    browser,
+    pc,
+    { ...PHONE, deviceScaleFactor: 2 },
+    { link: `${pc.consoleUrl}/#/pair/${code}` },
+  );
+});
+afterEach(() => expect(phone.faults).toEqual([]));
+afterAll(() => Promise.all([browser?.close(), pc?.close()]));
+
+const prompt = (words) => until(() => pc.model.prompts.find((each) => each.includes(words)), 60_000);
+const turnEnds = () =>
+  phone.page
+    .locator('header')
+    .getByText(/^(?:Closed|Idle)/)
+    .waitFor();
+
+async function reply(message) {
+  await phone.field('Message').fill(message);
+  await phone.button('Send').click();
+  return prompt(message);
+}
+
+it('starts a session in a folder and opens it', async () => {
+  await phone.tab('Sessions');
+  await phone.button('New session').click();
+  await phone.field('Folder').fill('~/site');
+  await phone.field('What should it do?').fill('Tidy the readme.');
+  await phone.button('Start').click();
+  await phone.sees('Done.');
+  await phone.sees('Tidy the readme.');
+  await turnEnds();
+});
+
+it('replies with a document, and keeps the draft when the passkey fails', async () => {
+  const buffer = Buffer.from('A line of notes.\n'.repeat(10_000));
+  const choosing = phone.page.waitForEvent('filechooser');
+  await phone.button('Attach a photo or document').click();
+  await (await choosing).setFiles({ name: 'notes.txt', mimeType: 'text/plain', buffer });
+  await phone.field('Message').fill('Read this.');
+  await phone.recognises(false);
+  await phone.button('Send').click();
+  await phone.sees('so nothing was done');
+  await keepScreenshot(phone.page, 'attaching');
+  expect(await seriousFindings(phone.page)).toEqual([]);
+
+  await phone.recognises(true);
+  await phone.button('Send').click();
+  const [path] = /\/\S+notes\.txt/.exec(await prompt('Read this.'));
+  expect(readFileSync(path).equals(buffer)).toBe(true);
+  await expect.poll(() => phone.field('Message').inputValue(), { timeout: 30_000 }).toBe('');
+  await turnEnds();
+});
+
+it('stops a turn', async () => {
+  await reply('HANG on.');
+  await phone.button('Stop the turn').click();
+  await turnEnds();
+  await phone.sees('Interrupted');
+  pc.model.release();
+});
+
+it('sends a message to a fork, and moves to it', async () => {
+  const original = phone.page.url();
+  await phone.button('Details and actions').click();
+  await phone.button(/^Fork/).click();
+  await reply('Try another way.');
+  await phone.page.waitForURL((url) => url.href !== original);
+  await phone.page.getByRole('log').getByText('Try another way.').waitFor();
+  await turnEnds();
+});
+
+it("answers an agent's question by one of its options", async () => {
+  await reply('ASK me.');
+  await phone.button('Open approvals').click();
+  await phone.sees('The coming one');
+  expect(await phone.button('Answer').isDisabled()).toBe(true);
+  await phone.page.getByRole('radio', { name: 'next' }).check();
+  await phone.button('Answer').click({ trial: true });
+  await keepScreenshot(phone.page, 'question');
+  expect(await seriousFindings(phone.page)).toEqual([]);
+  await phone.button('Answer').click();
+  expect(
+    await until(() => pc.model.results.find((result) => result.includes('Which branch?')), 60_000),
+  ).toContain('next');
+});
