@@ -70,7 +70,7 @@ export function removeCache(path: string): void {
 export function openCache(path: string, edition: string, schema: string): Connection {
   const db = connect(path, 5000);
   db.exec(`PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-    PRAGMA journal_size_limit = 4000000; PRAGMA cache_size = -24000; PRAGMA temp_store = MEMORY;
+    PRAGMA journal_size_limit = 4000000; PRAGMA cache_size = -12000; PRAGMA temp_store = MEMORY;
     CREATE TABLE IF NOT EXISTS edition (name TEXT)`);
   const found = db.prepare('SELECT name FROM edition').get()?.name;
   if (found === undefined) {

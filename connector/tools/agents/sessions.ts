@@ -27,7 +27,7 @@ export interface SharedSession extends Session {
 
 export interface SessionList {
   /** The latest first. */
-  sessions: SharedSession[];
+  sessions: readonly SharedSession[];
   /** The shared folders of those sessions, by the name that the agent wrote. */
   folders: ReadonlyMap<string, SharedPath>;
   /** For each folder that is not shared: how many sessions, and what the guard says. */
@@ -39,6 +39,20 @@ type Listener = (now: Session, before: Session | undefined) => void;
 
 /** Fewer characters, such as the word "added", would now and then fit a session by chance. */
 const SHORTEST_ID = 8;
+
+interface Ordering {
+  latestFirst: Indexed[];
+  /** Sessions in each folder. */
+  counts: Map<string, number>;
+  shared?: { verdicts: string; sessions: SharedSession[] };
+}
+
+function orderingOf(sessions: Iterable<Indexed>): Ordering {
+  const latestFirst = [...sessions].sort((a, b) => b.lastActivity - a.lastActivity);
+  const counts = new Map<string, number>();
+  for (const { cwd } of latestFirst) counts.set(cwd, (counts.get(cwd) ?? 0) + 1);
+  return { latestFirst, counts };
+}
 
 function cleared(cwd: string, guard: PathGuard): SharedPath | Refusal {
   // The guard would read a path of another system as one inside the home folder.
@@ -58,7 +72,7 @@ export class Sessions {
   readonly #byId = new Map<string, Indexed>();
   readonly #listeners = new Set<Listener>();
   readonly #shared = new WeakMap<Indexed, SharedSession>();
-  #latestFirst: Indexed[] | undefined;
+  #ordering: Ordering | undefined;
   #problems: readonly Problem[] = [];
   #hasReport = false;
 
@@ -66,7 +80,10 @@ export class Sessions {
     account: Account,
     { state, log, changes }: { state: Database; log: Log; changes: ConsoleChanges },
   ) {
-    this.names = new Names(state, () => changes.note('sessions'));
+    this.names = new Names(state, () => {
+      this.#ordering = undefined;
+      changes.note('sessions');
+    });
     changes.whileWatched(() =>
       this.follow(({ id }) => {
         changes.note('sessions');
@@ -82,21 +99,25 @@ export class Sessions {
 
   async list(guard: PathGuard): Promise<SessionList> {
     await this.index.ask('refresh', undefined);
-    this.#latestFirst ??= [...this.#byId.values()].sort((a, b) => b.lastActivity - a.lastActivity);
-    const sessions: SharedSession[] = [];
+    const ordering = (this.#ordering ??= orderingOf(this.#byId.values()));
     const folders = new Map<string, SharedPath>();
-    const outside = new Map<string, SessionList['outside'][number]>();
-    for (const session of this.#latestFirst) {
-      const { cwd } = session;
-      const folder = folders.get(cwd) ?? outside.get(cwd) ?? cleared(cwd, guard);
-      if (folder instanceof Refusal) outside.set(cwd, { sessions: 1, refusal: folder.message });
-      else if ('refusal' in folder) folder.sessions += 1;
-      else {
-        folders.set(cwd, folder);
-        sessions.push(this.#share(session, folder));
-      }
+    const outside: SessionList['outside'] = [];
+    for (const [cwd, sessions] of ordering.counts) {
+      const folder = cleared(cwd, guard);
+      if (folder instanceof Refusal) outside.push({ sessions, refusal: folder.message });
+      else folders.set(cwd, folder);
     }
-    return { sessions, folders, outside: [...outside.values()], problems: this.#problems };
+    // The guard is asked every time. The list is made again only if it answers otherwise.
+    const verdicts = JSON.stringify([...folders].map(([cwd, { real, exists }]) => [cwd, real, exists]));
+    if (ordering.shared?.verdicts !== verdicts) {
+      const sessions: SharedSession[] = [];
+      for (const session of ordering.latestFirst) {
+        const folder = folders.get(session.cwd);
+        if (folder) sessions.push(this.#share(session, folder));
+      }
+      ordering.shared = { verdicts, sessions };
+    }
+    return { sessions: ordering.shared.sessions, folders, outside, problems: this.#problems };
   }
 
   /** By its id, either end of it, its alias, or the alias of a project, which means its latest session. */
@@ -185,7 +206,7 @@ export class Sessions {
     if (isFirst) this.#byId.clear();
     for (const id of removed) this.#byId.delete(id);
     for (const session of changed) this.#byId.set(session.id, session);
-    this.#latestFirst = undefined;
+    this.#ordering = undefined;
     this.#problems = problems;
     // What was there before anyone looked is no news.
     const isNews = this.#hasReport;

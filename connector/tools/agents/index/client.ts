@@ -2,7 +2,14 @@ import { EventEmitter } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { Refusal } from '../../../../policy/refusal.ts';
 import { removeCache } from '../../../state/database.ts';
-import type { Changes, FromThread, Questions, Setup, ToThread } from './protocol.ts';
+import {
+  THREAD_LIMITS,
+  type Changes,
+  type FromThread,
+  type Questions,
+  type Setup,
+  type ToThread,
+} from './protocol.ts';
 
 const THREAD_FILE = 'session-index.js';
 /** Without questions or followers for this long, the thread ends and gives its memory back. */
@@ -75,8 +82,7 @@ export class IndexClient {
   }
 
   #start(): Worker {
-    const resourceLimits = { maxYoungGenerationSizeMb: 12 };
-    const worker = new Worker(new URL(THREAD_FILE, import.meta.url), { resourceLimits });
+    const worker = new Worker(new URL(THREAD_FILE, import.meta.url), { resourceLimits: THREAD_LIMITS });
     let isFirst = true;
     worker.on('message', (message: FromThread) => {
       const isAnswer = 'serial' in message;

@@ -87,3 +87,6 @@ export type FromThread = { serial: number; answer: unknown } | Changes;
 
 /** Prompt sizes above which some model costs more. */
 export const THRESHOLDS = [100_000, 200_000, 272_000] as const;
+
+/** With a lower ceiling, V8 also collects sooner, which keeps a first index small. */
+export const THREAD_LIMITS = { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 700 };

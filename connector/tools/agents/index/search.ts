@@ -24,9 +24,13 @@ interface Candidate {
 
 const termsIn = ({ inText, inTitle, inProject }: Candidate): number => inText | inTitle | inProject;
 
-function maskOf(terms: readonly Term[], folded: string): number {
-  let mask = 0;
-  for (let bit = 0; bit < terms.length; bit++) if (terms[bit]?.pattern.test(folded)) mask |= 1 << bit;
+/** A bit for each term in text that is folded and in lower case. */
+function maskOf(terms: readonly Term[], words: string): number {
+  let [mask, bit] = [0, 1];
+  for (const { core, pattern } of terms) {
+    if (words.includes(core) && pattern.test(words)) mask |= bit;
+    bit *= 2;
+  }
   return mask;
 }
 
@@ -56,20 +60,20 @@ function candidatesOf(
   { folders, aliases }: Search,
   mask: (text: string) => number,
   fold: Chunks['fold'],
-): [Candidate[], Map<number, Candidate>] {
+): [Candidate[], (Candidate | undefined)[]] {
   const projects = new Map([...folders].map(([cwd, name]) => [cwd, mask(fold(name))]));
   const all: Candidate[] = [];
-  const byTranscript = new Map<number, Candidate>();
+  const byTranscript: Candidate[] = [];
   for (const family of families) {
     const { id, cwd, title, branch = '' } = family.session;
     const inProject = projects.get(cwd);
     if (inProject === undefined) continue;
     family.words ??= fold(`${title} ${branch}`);
-    const alias = aliases.get(id);
+    const alias = aliases.size > 0 && aliases.get(id);
     const inTitle = mask(family.words) | (alias ? mask(fold(alias)) : 0);
     const candidate = { family, inText: 0, inTitle, inProject, together: 0, chunks: 0, score: 0 };
     all.push(candidate);
-    for (const transcript of family.transcripts) byTranscript.set(transcript.id, candidate);
+    for (const transcript of family.transcripts) byTranscript[transcript.id] = candidate;
   }
   return [all, byTranscript];
 }
@@ -79,14 +83,15 @@ function candidatesOf(
  * more than common ones, and words in a title or in one message more than scattered ones.
  */
 export function search(families: Iterable<Family>, chunks: Chunks, wanted: Search): Found {
-  const terms = termsOf(wanted.query, chunks.fold);
-  const [all, byTranscript] = candidatesOf(families, wanted, (text) => maskOf(terms, text), chunks.fold);
+  const fold = (text: string): string => chunks.fold(text).toLowerCase();
+  const terms = termsOf(wanted.query, fold);
+  const [all, byTranscript] = candidatesOf(families, wanted, (text) => maskOf(terms, text), fold);
   const chunkWeights = new Map<number, number>();
   const weights = terms.map(({ phrase }, bit) => {
-    const matching = chunks.matching(phrase).filter((chunk) => byTranscript.has(transcriptOf(chunk)));
+    const matching = chunks.matching(phrase).filter((chunk) => byTranscript[transcriptOf(chunk)]);
     const weight = Math.log(2 + all.length / (1 + matching.length));
     for (const chunk of matching) {
-      const candidate = byTranscript.get(transcriptOf(chunk));
+      const candidate = byTranscript[transcriptOf(chunk)];
       if (!candidate) continue;
       const together = terms.length === 1 ? weight : weight + (chunkWeights.get(chunk) ?? 0);
       if (terms.length > 1) chunkWeights.set(chunk, together);
@@ -99,11 +104,11 @@ export function search(families: Iterable<Family>, chunks: Chunks, wanted: Searc
     return weight;
   });
   const weightOf = (mask: number): number =>
-    weights.reduce((sum, weight, bit) => (mask & (1 << bit) ? sum + weight : sum), 0);
+    mask && weights.reduce((sum, weight, bit) => (mask & (1 << bit) ? sum + weight : sum), 0);
   const whole = weightOf(-1);
   if (terms.length > 1) {
     for (const chunk of chunks.matching(`NEAR(${terms.map(({ phrase }) => phrase).join(' ')}, 20)`)) {
-      const candidate = byTranscript.get(transcriptOf(chunk));
+      const candidate = byTranscript[transcriptOf(chunk)];
       if (candidate) Object.assign(candidate, { chunk, together: 1.5 * whole });
     }
   }
@@ -120,14 +125,21 @@ export function search(families: Iterable<Family>, chunks: Chunks, wanted: Searc
   }
 
   const weigh = (text: string): number => {
-    const folded = chunks.fold(text);
+    const folded = fold(text);
     const mask = maskOf(terms, folded);
     return mask && weightOf(mask) + 0.2 * terms.filter(({ exact }) => exact.test(folded)).length;
   };
   const byScore = (a: { score: number }, b: { score: number }): number => b.score - a.score;
+  // Only the leaders' messages are read. Sorting bare numbers finds them sooner than sorting all.
+  const leaders = wanted.limit + 4;
+  const least =
+    Float64Array.from(ranked.map(({ score }) => score))
+      .sort()
+      .at(-leaders) ?? 0;
   const hits = ranked
+    .filter(({ score }) => score >= least)
     .sort(byScore)
-    .slice(0, wanted.limit + 4)
+    .slice(0, leaders)
     .map((one) => {
       const entries: Entry[] = one.chunk === undefined ? [] : chunks.entries(one.chunk);
       const { item: entry, weight } = best(entries, ({ text, role }) => weigh(text) * ROLE_WEIGHTS[role]);

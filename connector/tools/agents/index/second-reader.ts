@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { Memory } from '../transcripts/conversation.ts';
+import { THREAD_LIMITS } from './protocol.ts';
 import type { Batch, Transcript } from './reading.ts';
 
 const THREAD_FILE = 'session-reader.js';
@@ -22,8 +23,7 @@ export class SecondReader {
   #bytes = 0;
 
   constructor(rollouts: ReadonlyMap<string, string>) {
-    const resourceLimits = { maxYoungGenerationSizeMb: 12 };
-    this.#worker = new Worker(new URL(THREAD_FILE, import.meta.url), { resourceLimits });
+    this.#worker = new Worker(new URL(THREAD_FILE, import.meta.url), { resourceLimits: THREAD_LIMITS });
     this.#worker.on('message', (reading: Reading) => this.#ready.push(reading));
     this.#worker.on('error', (error) => (this.#failure = error));
     this.#worker.postMessage(rollouts);

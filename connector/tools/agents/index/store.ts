@@ -5,13 +5,13 @@ import { openCache, type Connection } from '../../../state/database.ts';
 /** Raise the number when the schema or an adapter changes. A new release may also redact more. */
 const EDITION = `3 ${manifest.version}`;
 
-const BATCH_CHARACTERS = 4_000_000;
+const BATCH_CHARACTERS = 2_500_000;
 
 const SCHEMA = `
   CREATE TABLE transcripts (id INTEGER PRIMARY KEY, known TEXT NOT NULL, memory TEXT NOT NULL, spent TEXT);
   CREATE TABLE chunks (id INTEGER PRIMARY KEY, first INTEGER NOT NULL, entries TEXT NOT NULL);
   CREATE VIRTUAL TABLE words USING fts5(text, content='', contentless_delete=1, tokenize='ascii');
-  INSERT INTO words (words, rank) VALUES ('hashsize', 16000000), ('automerge', 16), ('crisismerge', 32);
+  INSERT INTO words (words, rank) VALUES ('hashsize', 8000000), ('automerge', 16), ('crisismerge', 32);
   CREATE TABLE replies (
     transcript INTEGER, key TEXT, born REAL, time INTEGER, model TEXT, aside INTEGER,
     input INTEGER, output INTEGER, cacheRead INTEGER, cacheWrite INTEGER, hourWrite INTEGER,

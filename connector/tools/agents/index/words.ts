@@ -43,6 +43,8 @@ export interface Term {
   typed: string;
   /** As FTS5 takes it. It is made of letters and digits alone, so it cannot be an operator. */
   phrase: string;
+  /** What any match holds, in lower case. It rules most text out sooner than a pattern does. */
+  core: string;
   /** Find it in folded text: in any form, and just as it was typed. */
   pattern: RegExp;
   exact: RegExp;
@@ -60,10 +62,11 @@ function termOf(typed: string, fold: (text: string) => string): Term[] {
   const letter = 'a-z0-9\\x80-\\uffff';
   const source = (text: string): string => `(?<![${letter}])${text.replaceAll(' ', `[^${letter}]+`)}`;
   const exact = new RegExp(`${source(word)}(?![${letter}])`, 'i');
+  const [core = ''] = (isOpen ? stem : word).split(' ');
   return [
     isOpen
-      ? { typed, phrase: `"${stem}"*`, pattern: new RegExp(source(stem), 'i'), exact }
-      : { typed, phrase: `"${word}"`, pattern: exact, exact },
+      ? { typed, core, phrase: `"${stem}"*`, pattern: new RegExp(source(stem), 'i'), exact }
+      : { typed, core, phrase: `"${word}"`, pattern: exact, exact },
   ];
 }
 

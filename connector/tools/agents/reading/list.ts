@@ -3,6 +3,7 @@ import type { Result } from '../../../calls/result.ts';
 import type { CallContext } from '../../../calls/tool.ts';
 import { visible } from '../../../system/terminal-text.ts';
 import type { Agent } from '../session.ts';
+import type { SharedSession } from '../sessions.ts';
 import type { SearchData, SessionsData } from './data.ts';
 import { foldersOf, footer, lineOf, notesOf, projectName, rowOf, type ReadingParts } from './rows.ts';
 
@@ -27,21 +28,28 @@ export async function listSessions(
     parts.liveness.activities(),
   ]);
   const folders = foldersOf(parts.sessions, list, project, context.guard);
-  const chosen = list.sessions.filter((one) => folders.has(one.cwd) && one.agent === (agent ?? one.agent));
-  // Archiving does not hide a session that is open.
-  const matching = chosen.filter((one) => one.archived === archived || (!archived && activities.has(one.id)));
-  const open = matching.filter(({ id }) => activities.has(id));
+  const open: SharedSession[] = [];
+  const closed: SharedSession[] = [];
+  let hidden = 0;
+  for (const session of list.sessions) {
+    if ((project && !folders.has(session.cwd)) || (agent && session.agent !== agent)) continue;
+    const isOpen = activities.has(session.id);
+    // Archiving does not hide a session that is open.
+    if (session.archived === archived || (isOpen && !archived)) (isOpen ? open : closed).push(session);
+    else if (!archived) hidden += 1;
+  }
   const groups = URGENCY.map((state) => open.filter(({ id }) => activities.get(id)?.state === state));
-  const rows = [...groups.flat(), ...matching.filter(({ id }) => !activities.has(id))]
+  const rows = groups
+    .flat()
+    .concat(closed)
     .slice(offset, offset + limit)
     .map((session) => rowOf(parts.sessions, session, activities.get(session.id)));
 
-  const total = matching.length;
+  const total = open.length + closed.length;
   const notes = notesOf(list);
   const states = groups.flatMap((group, at) => (group.length > 0 ? `${group.length} ${URGENCY[at]}` : []));
   const subject = `${archived ? 'archived ' : ''}session`;
   const where = project ? ` in ${visible(project)}` : '';
-  const hidden = archived ? 0 : chosen.length - total;
   return {
     text:
       total === 0
