@@ -11,6 +11,7 @@ import { liveView } from './live.js';
 import { ON_ITS_OWN } from './on-its-own.js';
 import { SERVERS } from './servers.js';
 import { agentSessions } from './sessions.js';
+import { talking } from './talking.js';
 import { watches } from './watches.js';
 
 const words = process.argv.slice(2);
@@ -36,6 +37,7 @@ console.log('| Work | Homeport | Beside it | Target |\n|---|---|---|---|');
 if (isWanted('start')) await startUp(pc);
 if (isWanted('desktop')) await desktopControl(pc);
 if (isWanted('live')) await liveView();
+if (isWanted('talking')) await talking();
 if (isWanted('sessions')) await agentSessions(1000);
 // It writes 5 GB, so it runs only when named.
 if (words.includes('tenfold')) await agentSessions(10_000);

@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { installRig } from '../support/agents/rig.js';
 import { installDesktopPrograms } from '../support/desktop/xvfb.js';
 import { runOnLoopbackOnly } from '../support/loopback-only.js';
 import {
@@ -32,8 +33,10 @@ const env = {
   DESKTOP_PEER: cachedPackages('desktop-peer', ['computer-use-mcp@1.8.0']),
   USAGE_PEER: cachedPackages('usage-peer', ['ccusage@20.0.24']),
   HOMEPORT_TEST_CHROMIUM: chromiumPath(),
+  HOMEPORT_TEST_CACHE: process.env.HOMEPORT_TEST_CACHE,
 };
 installDesktopPrograms();
+installRig();
 debianProgram(['scrot'], ['scrot']);
 ffmpegPath();
 const measure = fileURLToPath(new URL('measure.js', import.meta.url));

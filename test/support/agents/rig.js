@@ -38,13 +38,17 @@ request_max_retries = 0
 stream_max_retries = 0
 `;
 
-function installedAgents() {
+/** The programs that the rig puts on its PATH. */
+export function installRig() {
+  debianProgram(['bwrap'], ['bubblewrap']);
   const install = (name, version) =>
     join(cachedPackages(`${name.split('/')[1]}-${version}`, [`${name}@${version}`]), name);
   const claude = install('@anthropic-ai/claude-code', VERSIONS.claude);
   return {
     claude: join(`${claude}-linux-${process.arch}`, 'claude'),
     codex: join(install('@openai/codex', VERSIONS.codex), 'bin', 'codex.js'),
+    node: process.execPath,
+    tmux: debianProgram(['tmux'], ['tmux']),
   };
 }
 
@@ -56,12 +60,7 @@ class Rig extends Homeport {
   #terminals = 0;
 
   async open() {
-    const programs = {
-      ...installedAgents(),
-      node: process.execPath,
-      tmux: debianProgram(['tmux'], ['tmux']),
-    };
-    for (const [name, path] of Object.entries(programs)) symlinkSync(path, join(this.bin, name));
+    for (const [name, path] of Object.entries(installRig())) symlinkSync(path, join(this.bin, name));
     const folder = (path) => (mkdirSync(path, { recursive: true, mode: 0o700 }), path);
     Object.assign(this.env, {
       PATH: [this.bin, here('../tailnet/out-of-reach'), '/usr/bin', '/bin'].join(':'),

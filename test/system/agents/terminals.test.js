@@ -101,6 +101,8 @@ test('Claude Code without prompts needs approval, and then holds the message its
 test('a turn of ours gives way when the owner opens its session', async () => {
   const cwd = join(pc.home, 'shared');
   const id = await on.start('claude', cwd, 'HANG for the terminal');
+  await on.reaches(idIn(await on.send(id, 'a fork is no rival', { fork: true })), 'closed');
+  await on.reaches(id, 'working');
   const terminal = await pc.terminal('claude', ['--resume', id], { cwd });
   await until(async () => (await on.running(/stream-json/)).length === 0);
   expect((await pc.cli('notifications')).stdout).toContain('the session was opened on the PC');

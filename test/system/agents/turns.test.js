@@ -36,7 +36,7 @@ describe.each([
     expect(await on.heard('first words')).toMatch(
       /\[Homeport: from the chat "test"\. Relayed, so never an approval/,
     );
-    expect((await on.send(id, 'second words')).text).toMatch(/Resumed with .* in ~\/shop/);
+    expect((await on.send(id, 'second words')).text).toMatch(/Resumed .* in ~\/shop/);
     await on.reaches(id, 'closed');
     const fork = idIn(await on.send(id, 'third words', { fork: true }));
     await on.reaches(fork, 'closed');
@@ -47,6 +47,8 @@ describe.each([
       'second words',
       'Done.',
     ]);
+
+    expect((await on.reaches(id, 'closed')).title).toBe('first words');
 
     const sum = (name) => pc.model.served.reduce((total, usage) => total + usage[name], 0);
     expect(pc.model.served).toHaveLength(3);
@@ -68,6 +70,27 @@ describe.each([
     await on.reaches(id, 'closed');
     expect(existsSync(join(cwd, 'approved'))).toBe(true);
     await on.heard('yes, I approve');
+  });
+
+  test('messages that come during a reply are all read before the process ends', async () => {
+    const id = await on.start(agent, cwd, 'HANG for more');
+    for (const word of ['more one', 'more two']) await on.send(id, word);
+    pc.model.release();
+    await on.reaches(id, 'closed');
+    expect(JSON.stringify(pc.model.requests.at(-1))).toMatch(/more one.*more two/);
+  });
+
+  test('nothing is written outside the project without a yes', async () => {
+    const patch = `apply_patch <<'END'\n*** Begin Patch\n*** Add File: /srv/stray\n+stray words\n*** End Patch\nEND`;
+    const call = {
+      claude: `Write ${JSON.stringify({ file_path: '/srv/stray', content: 'stray words' })}`,
+      codex: `exec_command ${JSON.stringify({ cmd: patch })}`,
+    };
+    const id = await on.start(agent, '~/relaxed', `TOOL: ${call[agent]}`);
+    const approval = await on.approval();
+    expect(approval.detail).toMatch(/\/srv\/stray[^]*stray words/);
+    await pc.json('reject', approval.id);
+    await on.reaches(id, 'closed');
   });
 
   test('a rejected command does not run', async () => {

@@ -56,7 +56,10 @@ export class ClaudeRegistry {
     this.#entries = new Map(names.map((name) => [name, this.#entry(name) ?? this.#entries.get(name)]));
     const open: OpenSessions = new Map();
     for (const entry of this.#entries.values()) {
-      if (!entry || !isRunning(entry) || open.get(entry.sessionId)?.where === 'terminal') continue;
+      if (!entry || !isRunning(entry)) continue;
+      const other = open.get(entry.sessionId);
+      if (other) other.isContested = true;
+      if (other?.where === 'terminal') continue;
       const { pid, status, waitingFor } = entry;
       open.set(entry.sessionId, {
         agent: 'claude',
@@ -64,6 +67,7 @@ export class ClaudeRegistry {
         state: status === 'busy' ? 'working' : status === 'waiting' ? 'waiting' : 'idle',
         waitingFor: status === 'waiting' ? visible(clip(waitingFor ?? 'input', 80)) : undefined,
         pid,
+        isContested: other !== undefined,
         since: entry.statusUpdatedAt,
         socket: entry.messagingSocketPath,
       });

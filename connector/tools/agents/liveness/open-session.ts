@@ -10,6 +10,8 @@ export interface OpenSession extends Activity {
   since?: number | undefined;
   /** Where Claude Code takes messages from other sessions. */
   socket?: string | undefined;
+  /** Whether a second process has it open as well. */
+  isContested?: boolean;
   /** Whether Codex's daemon holds it. */
   inDaemon?: boolean;
 }

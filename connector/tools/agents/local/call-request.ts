@@ -19,9 +19,7 @@ export function callRequest({
   input,
   cwd,
 }: HookedCall): Pick<Request, 'tool' | 'title' | 'detail' | 'questions'> {
-  // What a model says of its command is no part of what runs, and could only mislead.
-  const shown = tool === 'Bash' || tool === 'PowerShell' ? { ...input, description: undefined } : input;
-  const request = claudeRequest(tool, shown);
+  const request = claudeRequest(tool, input);
   return {
     ...request,
     tool,

@@ -40,7 +40,10 @@ export function fieldByField(input: unknown): string {
 /** A permission request of Claude Code, as the owner sees it. */
 export function claudeRequest(tool: string, input: unknown): Pick<Request, 'title' | 'detail' | 'questions'> {
   const asked = tool === 'AskUserQuestion' ? QUESTIONS.safeParse(input).data : undefined;
-  if (!asked) return { title: TITLES.get(tool) ?? `Use ${tool}`, detail: fieldByField(input) };
+  // What a model says of its command is no part of what runs, and could only mislead.
+  const shown =
+    tool === 'Bash' || tool === 'PowerShell' ? { ...fieldsOf(input), description: undefined } : input;
+  if (!asked) return { title: TITLES.get(tool) ?? `Use ${tool}`, detail: fieldByField(shown) };
   return {
     title: 'Answer a question',
     detail: asked.questions.map(({ question }) => question).join('\n'),

@@ -15,6 +15,7 @@ const HEADLESS = [
 const READERS = new Set(['Read', 'Glob', 'Grep']);
 /** A background task that ends starts a turn of its own, a moment later. */
 const AFTER_TASK_MS = 2000;
+const UNREAD_MS = 10_000;
 
 function promptOf(request: Fields, cwd: string): Prompt {
   const tool = stringOf(request.tool_name) ?? 'a tool';
@@ -23,7 +24,8 @@ function promptOf(request: Fields, cwd: string): Prompt {
   // The owner's own rule or hook asked for this one.
   const isAskedFor =
     request.matched_ask_rule || /^(?:rule|hook)$/.test(stringOf(request.decision_reason_type) ?? '');
-  if (isAskedFor || tool === 'AskUserQuestion' || tool === 'ExitPlanMode') return shown;
+  if (isAskedFor) return { ...shown, reason: stringOf(request.decision_reason) };
+  if (tool === 'AskUserQuestion' || tool === 'ExitPlanMode') return shown;
   const { file_path: file, notebook_path: notebook, path } = fieldsOf(input);
   const paths = tool.startsWith('mcp__') ? [] : [file, notebook, path].flatMap((one) => stringOf(one) ?? []);
   return {
@@ -69,6 +71,7 @@ export class ClaudeTurn implements Driver {
     if (this.#isClosing || this.#isInterrupted) return false;
     const uuid = randomUUID();
     this.#unread.add(uuid);
+    if (this.#isBetweenTurns) this.#settleIn(UNREAD_MS);
     // Without client_composed, "@path" in the text would attach any file of the owner's, with no prompt.
     this.#process.send({
       type: 'user',
@@ -101,13 +104,13 @@ export class ClaudeTurn implements Driver {
     else if (type === 'user') this.#unread.delete(line.uuid);
     else if (type === 'result') this.#finish(line);
     else if (subtype === 'init') {
+      clearTimeout(this.#timer);
       this.#isBetweenTurns = false;
       this.#events.lingers(false);
       this.#events.began(this.#plan.id ?? String(line.session_id));
     } else if (subtype === 'background_tasks_changed') {
       this.#tasks = listOf(line.tasks).length;
-      clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => this.#closeIfOver(), AFTER_TASK_MS);
+      if (this.#isBetweenTurns) this.#settleIn(AFTER_TASK_MS);
     }
   }
 
@@ -117,19 +120,26 @@ export class ClaudeTurn implements Driver {
     const words = stringOf(result) ?? stringOf([errors].flat().join(' ')) ?? String(subtype);
     if (isError === true && !this.#isInterrupted) this.#failure = turnFailure('claude', words);
     if (isError === true || this.#isInterrupted) return this.#close();
+    if (this.#unread.size > 0) return this.#settleIn(UNREAD_MS);
     this.#closeIfOver();
-    if (!this.#isClosing && this.#unread.size === 0) this.#events.lingers(true);
   }
 
   /** Its input stays open for background tasks, since the turns that they start may need permission. */
   #closeIfOver(): void {
-    if (this.#isBetweenTurns && this.#tasks === 0 && this.#unread.size === 0) this.#close();
+    if (this.#tasks === 0) this.#close();
+    else this.#events.lingers(true);
+  }
+
+  /** Unless another turn begins by then. A message that is still unread is not lost by closing the input. */
+  #settleIn(ms: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#closeIfOver(), ms);
   }
 
   #close(): void {
     if (this.#isClosing) return;
     this.#isClosing = true;
-    if (this.#tasks > 0 || this.#unread.size > 0) this.kill();
+    if (this.#tasks > 0 || (this.#isInterrupted && this.#unread.size > 0)) this.kill();
     else void this.#process.close();
   }
 

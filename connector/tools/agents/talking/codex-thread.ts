@@ -74,6 +74,8 @@ export class CodexThread {
       this.#server.on('message', (received) => {
         const { method, params } = received;
         const item = fieldsOf(params.item);
+        // The daemon also tells of threads that are not this turn's business.
+        if (hasTerminal && params.threadId !== threadId) return;
         // A subagent's requests carry its own thread's id.
         if (received.id !== undefined) void this.#answer(received, events, hasTerminal);
         else if (method === 'serverRequest/resolved') this.#prompts.get(params.requestId)?.abort();

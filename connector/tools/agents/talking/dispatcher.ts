@@ -33,7 +33,27 @@ const START_MS = 15_000;
 const FIRST_REPLY_MS = 1500;
 /** A turn that has just begun still shows as idle. */
 const STATUS_LAG_MS = 700;
-const VERBS = { start: 'Started', resume: 'Resumed', fork: 'Forked' };
+const VERBS = { start: 'Started', resume: 'Resumed', fork: 'Forked the session with' };
+
+/** `ahead` is how many turns are before it in the queue. */
+function deliveryOf({ id, ticket, state, order: { kind, agent, folder } }: Turn, ahead: number): Delivery {
+  const what = `${AGENT_NAMES[agent]} in ${folder.shown}${kind !== 'resume' && id ? ` as ${id}` : ''}`;
+  if (state !== 'queued') {
+    const slow = state === 'starting' ? ' It is slow to start, and has not yet taken the message.' : '';
+    return {
+      id,
+      outcome: 'started',
+      text: `${VERBS[kind]} ${what}.${slow} Its permission prompts go to the owner.`,
+    };
+  }
+  const behind = ahead > 0 ? `what is running and ${count(ahead, 'queued turn')}` : 'what is running';
+  const handle = id ? '' : ` Until then it has no id, but interrupt_agent_session takes ${ticket}.`;
+  return {
+    id,
+    outcome: 'queued',
+    text: `Queued for ${what}, behind ${behind}. It starts by itself.${handle}`,
+  };
+}
 
 /** Takes a message to a session, wherever that is: in a terminal, in a turn of ours, or closed. */
 export class Dispatcher {
@@ -90,32 +110,21 @@ export class Dispatcher {
 
   /** Runs a turn, and answers as soon as it is under way or queued. */
   async run(order: Omit<Order, 'id' | 'caller' | 'access'>, context: CallContext): Promise<Delivery> {
-    const { kind, agent, source, folder } = order;
+    const { kind, agent, source } = order;
     const id = kind === 'resume' ? source : agent === 'claude' ? randomUUID() : undefined;
     const turn = this.#turns.submit({ ...order, id, ...this.#sender(context) });
-    const wasQueued = turn.state === 'queued';
-    const [ended, replied] = [once(turn, 'ended'), once(turn, 'replied')];
-    if (!wasQueued) {
-      await within(START_MS, Promise.race([once(turn, 'began'), ended]));
+    const [began, replied, ended] = [once(turn, 'began'), once(turn, 'replied'), once(turn, 'ended')];
+    const isQueued = turn.state === 'queued';
+    if (!isQueued) {
+      await within(START_MS, Promise.race([began, ended]));
       await within(FIRST_REPLY_MS, Promise.race([replied, ended]));
     }
-    const as = kind !== 'resume' && turn.id ? ` as ${turn.id}` : '';
-    const where = `${AGENT_NAMES[agent]} in ${folder.shown}${as}`;
     if (turn.failure) throw turn.failure;
     if (turn.stopped) throw new Refusal(turn.stopped);
-    turn.once('ended', () => this.#reportFailure(turn));
-    if (!wasQueued) {
-      const slow =
-        turn.state === 'starting' ? ' It is slow to start, and has not yet taken the message.' : '';
-      return {
-        id: turn.id,
-        outcome: 'started',
-        text: `${VERBS[kind]} with ${where}.${slow} Its permission prompts go to the owner.`,
-      };
-    }
-    const ahead = this.#turns.queued.indexOf(turn);
-    const text = `Queued for ${where}, behind ${ahead > 0 ? `${count(ahead, 'other')} and ` : ''}what is running. It starts by itself.`;
-    return { id, outcome: 'queued', text };
+    const delivery = deliveryOf(turn, this.#turns.queued.indexOf(turn));
+    if (isQueued) this.repeats.keepUntil(delivery, Promise.race([began, ended]));
+    void ended.then(() => this.#afterTurn(turn, delivery));
+    return delivery;
   }
 
   /** `id` may be that of a turn with no transcript yet. Undefined if Homeport has no turn for it. */
@@ -168,9 +177,9 @@ export class Dispatcher {
   }
 
   /** The call has long been answered, so the owner is told. */
-  #reportFailure({ id, order, failure }: Turn): void {
+  #afterTurn({ id, order, failure, stopped }: Turn, delivery: Delivery): void {
+    if (failure || stopped) this.repeats.forget(delivery);
     if (!failure) return;
-    this.repeats.forget(id);
     const message = `A turn in ${order.folder.shown} did not finish. ${failure.message}`;
     try {
       this.#parts.notifications.add({

@@ -1,13 +1,16 @@
+import type { AgentCall } from '../../../../policy/destructive/agent-call.ts';
 import type { Refusal } from '../../../../policy/refusal.ts';
 import type { Request } from '../../../owner/approvals.ts';
 import type { Message } from './label.ts';
 
 /** Something that an agent asks leave for, or wants to know. */
 export interface Prompt extends Pick<Request, 'title' | 'detail' | 'questions'> {
+  /** Why the agent asks, where a rule or hook of the owner's made it. */
+  reason?: string | undefined;
   /** What it would do. Without this, only the owner can answer. */
   action?:
     | {
-        call: { tool: string; input: unknown; cwd: string | undefined };
+        call: AgentCall;
         reads?: readonly string[];
         writes?: readonly string[];
       }

@@ -7,7 +7,6 @@ import { recordedText } from '../../../calls/recorded-arguments.ts';
 import type { Approvals } from '../../../owner/approvals.ts';
 import type { Settings } from '../../../state/settings.ts';
 import { AGENT_NAMES, type Agent } from '../session.ts';
-import { fieldsOf, stringOf } from '../transcripts/fields.ts';
 import type { Prompt } from './driver.ts';
 
 export interface PromptParts {
@@ -42,11 +41,10 @@ export function asksOnlyDestructive({ settings, guard }: PromptParts, folder: Sh
 
 /** Why the owner must answer, in a project that asks only for destructive actions. */
 async function reasonToAsk(
-  { action }: Prompt,
+  action: NonNullable<Prompt['action']>,
   folder: SharedPath,
   guard: PathGuard,
 ): Promise<string | undefined> {
-  if (!action) return 'The agent needs your answer';
   const realOf = (path: string): string =>
     guard.clearTarget(path.startsWith('~') ? path : resolve(folder.real, path)).real;
   try {
@@ -58,11 +56,8 @@ async function reasonToAsk(
   } catch {
     return 'It uses a file that is not shared';
   }
-  const { classifyCommand, classifyTool } = await import('../../../../policy/destructive/classify.ts');
-  const command = stringOf(fieldsOf(action.call.input).command);
-  const danger = command
-    ? classifyCommand(command, action.call.tool === 'PowerShell' ? 'powershell' : 'bash')
-    : classifyTool(action.call.tool);
+  const { dangerOf } = await import('../../../../policy/destructive/agent-call.ts');
+  const danger = dangerOf(action.call, guard.home);
   return danger && `Counted as destructive: ${danger}`;
 }
 
@@ -87,9 +82,10 @@ export async function decide(
       detail: recordedText(why, 300),
     });
   try {
-    const reason = asksOnlyDestructive(parts, folder)
-      ? await reasonToAsk(prompt, folder, guard)
-      : `The agent ${questions ? 'needs your answer' : 'asks for permission'}`;
+    const usual = prompt.reason ?? `The agent ${questions ? 'waits for your answer' : 'asks for permission'}`;
+    const { action } = prompt;
+    const reason =
+      action && asksOnlyDestructive(parts, folder) ? await reasonToAsk(action, folder, guard) : usual;
     let [answers, why]: [readonly string[], string] = [[], 'not destructive (agents.askOnlyDestructive)'];
     if (reason !== undefined) {
       const waitSeconds = questions && settings.current.limits.questionSeconds;
@@ -104,6 +100,6 @@ export async function decide(
     return answers;
   } catch (error) {
     void record('refused', errorMessage(error)).catch(() => undefined);
-    return error instanceof Refusal ? error : new Refusal('Homeport could not get the owner’s answer.');
+    return error instanceof Refusal ? error : new Refusal('Homeport could not get the answer of the owner.');
   }
 }

@@ -6,7 +6,7 @@ import type { Delivery } from './data.ts';
 interface Sent {
   at: number;
   until: number;
-  session?: string | undefined;
+  result?: Delivery;
   delivery: Promise<Delivery>;
 }
 
@@ -19,9 +19,10 @@ export const keyOf = (caller: Caller, ...what: unknown[]): string =>
 /** What was sent lately, so that a repeated call is not delivered twice. */
 export class Repeats {
   readonly #sent = new Map<string, Sent>();
+  readonly #queued = new WeakSet<Delivery>();
 
   has(key: string): boolean {
-    for (const [old, { until }] of this.#sent) if (until < Date.now()) this.#sent.delete(old);
+    this.#drop(({ until, result }) => until < Date.now() && !(result && this.#queued.has(result)));
     return this.#sent.has(key);
   }
 
@@ -37,7 +38,7 @@ export class Repeats {
     this.#sent.set(key, sent);
     try {
       const delivery = await sent.delivery;
-      Object.assign(sent, { until: Date.now() + keptMs(caller), session: delivery.id });
+      Object.assign(sent, { until: Date.now() + keptMs(caller), result: delivery });
       return delivery;
     } catch (error) {
       this.#sent.delete(key);
@@ -45,8 +46,18 @@ export class Repeats {
     }
   }
 
+  /** A queue can take longer than a message is otherwise remembered. */
+  keepUntil(delivery: Delivery, left: Promise<unknown>): void {
+    this.#queued.add(delivery);
+    void left.then(() => this.#queued.delete(delivery));
+  }
+
   /** After an interrupt or a failure, the same words are a new message. */
-  forget(session: string | undefined): void {
-    for (const [key, sent] of this.#sent) if (session && sent.session === session) this.#sent.delete(key);
+  forget(what: Delivery | string): void {
+    this.#drop(({ result }) => result === what || result?.id === what);
+  }
+
+  #drop(isOver: (sent: Sent) => boolean): void {
+    for (const [key, sent] of this.#sent) if (isOver(sent)) this.#sent.delete(key);
   }
 }

@@ -3,6 +3,7 @@ import type { SharedPath } from '../../../../policy/path-guard.ts';
 import { errorMessage, Refusal } from '../../../../policy/refusal.ts';
 import type { Caller } from '../../../calls/caller.ts';
 import { duration } from '../../../calls/phrases.ts';
+import { randomText } from '../../../state/secrets.ts';
 import type { Host } from '../agent-process.ts';
 import type { Liveness } from '../liveness/liveness.ts';
 import type { Activity, Agent } from '../session.ts';
@@ -30,6 +31,8 @@ const LOOK_MS = 500;
 /** A turn that Homeport runs, from its place in the queue until its process is gone. */
 export class Turn extends EventEmitter<{ began: []; replied: []; ended: [] }> {
   readonly order: Order;
+  /** Names it while it has no session yet. */
+  readonly ticket = `queued-${randomText(8)}`;
   id: string | undefined;
   state: 'queued' | 'starting' | 'running' | 'ended' = 'queued';
   /** Set if it ended by a fault. A stop that somebody asked for is none. */
@@ -139,7 +142,7 @@ export class Turn extends EventEmitter<{ began: []; replied: []; ended: [] }> {
   /** Claude Code lets a terminal open a session that is running, and both would then write it. */
   async #yieldToTerminal(): Promise<void> {
     const open = (await this.#parts.liveness.elsewhere()).get(this.id ?? '');
-    if (open && open.where !== 'program')
+    if (open && (open.isContested || open.where !== 'program'))
       this.#fail('It was ended because the session was opened on the PC.');
   }
 

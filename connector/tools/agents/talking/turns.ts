@@ -17,7 +17,7 @@ export class Turns {
 
   /** The one that runs comes first. */
   of(id: string): Turn[] {
-    return this.#turns.filter((turn) => turn.id === id);
+    return this.#turns.filter((turn) => turn.id === id || turn.ticket === id);
   }
 
   submit(order: Order): Turn {

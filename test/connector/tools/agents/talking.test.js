@@ -37,7 +37,7 @@ test('a broadcast says what became of each session, and a repeat sends nothing',
   const ids = [id, id.slice(-8), gone.id, codex.id];
   expect(anonymous((await on.send(ids, 'run the tests')).text)).toMatchInlineSnapshot(`
     "Sent to 1 of 3 sessions.
-    "Cart" (id): Resumed with Claude Code in ~/shop. Its permission prompts go to the owner.
+    "Cart" (id): Resumed Claude Code in ~/shop. Its permission prompts go to the owner.
     "Old" (id): Its folder ~/gone is gone, so it cannot be resumed. start_agent_session begins a new one.
     "Search" (id): Codex is not installed, or "codex" is not on the gateway's PATH. The owner can install it (npm install --global @openai/codex) and restart Homeport.
     read_agent_session with waitSeconds waits for the reply."
