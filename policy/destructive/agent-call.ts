@@ -27,8 +27,9 @@ export function commandOf(input: unknown): string | undefined {
 /** Why an agent's tool call needs the owner's yes, or undefined when it is everyday work. */
 export function dangerOf({ tool, input, cwd }: AgentCall, home = homedir()): string | undefined {
   const [shell, command] = [SHELLS.get(tool), commandOf(input)];
-  if (tool === 'apply_patch')
-    return /^\s*\*\*\* Delete File:/m.test(command ?? '') ? 'deletes files (apply_patch)' : undefined;
+  // Codex also takes a patch as a shell command.
+  const isPatch = tool === 'apply_patch' || (shell && command?.includes('apply_patch'));
+  if (isPatch && /^\s*\*\*\* Delete File:/m.test(command ?? '')) return 'deletes files (apply_patch)';
   // Homeport's own tools can remove only the agent's own watches.
   if (!shell) return /^mcp__(?!homeport__)/.test(tool) ? classifyTool(tool) : undefined;
   if (command === undefined) return tool === 'Monitor' ? undefined : 'came in a form that could not be read';

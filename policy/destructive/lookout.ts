@@ -51,7 +51,8 @@ export class Lookout {
   readonly #written: { word: string; how: string }[] = [];
   readonly #edited: string[] = [];
   readonly #transfers: Transfer[] = [];
-  #makesLinks = false;
+  /** Whether it makes a link, or a move that is not followed here. */
+  #rearranges = false;
 
   constructor(command: string, place: Workplace) {
     this.#command = command;
@@ -79,7 +80,7 @@ export class Lookout {
     const operands = args.filter((arg) => arg === '-' || !arg.startsWith('-'));
     if (CHANGES_FOLDER.has(name)) this.#changes.push(operands[0] ?? '~');
     if (name === 'mkdir') this.#made.push(...operands);
-    if (name === 'ln') this.#makesLinks = true;
+    if (name === 'ln' || (name === 'git' && args.includes('mv'))) this.#rearranges = true;
     if ([call.program, ...args, call.input ?? ''].some(isStatePath) || call.program.includes(UNKNOWN))
       return false;
     if (name === 'kill') return args.length > 0 && args.every((arg) => /^%\d*$/.test(arg));
@@ -87,7 +88,10 @@ export class Lookout {
     if (name !== 'cp' && name !== 'mv') return this.#takesCode(call);
     const target = operands.at(-1);
     if (!target || operands.length < 2 || /^\/(?:dev|proc|sys)\//.test(target)) return false;
-    if (!args.every((arg) => !arg.startsWith('-') || PLAIN_COPY.test(arg))) return false;
+    if (!args.every((arg) => !arg.startsWith('-') || PLAIN_COPY.test(arg))) {
+      this.#rearranges = true;
+      return false;
+    }
     this.#transfers.push({ name, sources: operands.slice(0, -1), target });
     return true;
   }
@@ -114,7 +118,7 @@ export class Lookout {
     for (const target of targets) {
       // A link or a move earlier in the command can put work where there is none yet.
       const fills = (other: typeof target): boolean => other !== target && isWithin(other.path, target.path);
-      if (this.#makesLinks && !isThrowaway(target.path)) return unseen(target.how);
+      if (this.#rearranges && !isThrowaway(target.path)) return unseen(target.how);
       if (holdsWork(target.path, this.#place) || moved.some(fills)) return overwrites(target.how);
     }
     const isEdit = (path: string): boolean =>

@@ -6,6 +6,7 @@ import { AGAINST_PEERS, startUp } from './against-peers.js';
 import { ownersConsole } from './console.js';
 import { desktopControl } from './desktop.js';
 import { flood, soak } from './endurance.js';
+import { connectedAgents } from './hook.js';
 import * as inputs from './inputs.js';
 import { liveView } from './live.js';
 import { ON_ITS_OWN } from './on-its-own.js';
@@ -43,6 +44,7 @@ if (isWanted('sessions')) await agentSessions(1000);
 if (words.includes('tenfold')) await agentSessions(10_000);
 if (isWanted('watches')) await watches();
 if (isWanted('console')) await ownersConsole();
+if (isWanted('hook')) await connectedAgents();
 const servers = {};
 for (const [name, start] of Object.entries(SERVERS)) servers[name] = await start(pc);
 for (const [group, measure] of Object.entries({ ...AGAINST_PEERS, ...ON_ITS_OWN })) {
