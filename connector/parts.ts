@@ -129,6 +129,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     machine,
     sessions,
     liveness,
+    stateFolder: account.stateFolder,
     gatewayRuns: running !== undefined,
     pipeline: () => pipeline,
   });

@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { Refusal } from '../../policy/refusal.ts';
 import { columns } from '../calls/phrases.ts';
 import type { WatchField, WatchForm } from '../tools/watches/view.ts';
@@ -9,12 +9,17 @@ import { runAndPrint, type JsonOption } from './owner-call.ts';
 
 const loadForms = async (): Promise<WatchForm[]> => (await import('../tools/watches/forms.ts')).watchForms();
 
+function toNumber(typed: string): number {
+  if (/^\d*\.?\d+$/.test(typed)) return Number(typed);
+  throw new InvalidArgumentError('It must be a number, such as 5 or 0.5.');
+}
+
 function optionOf({ name, about, kind, choices, initial }: WatchField): Option {
   const flag = `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
   const help = initial === undefined ? about : `${about} (default: ${initial})`;
   if (kind === 'boolean') return new Option(flag, help);
   const option = new Option(`${flag} <${kind}>`, help);
-  if (kind === 'number') return option.argParser(Number);
+  if (kind === 'number') return option.argParser(toNumber);
   return choices ? option.choices(choices) : /path$/i.test(name) ? option.argParser(fromHere) : option;
 }
 

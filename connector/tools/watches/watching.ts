@@ -5,6 +5,7 @@ import type { Changes } from '../../owner/changes.ts';
 import type { Notifications } from '../../owner/notifications.ts';
 import type { DigestItem } from '../../owner/views.ts';
 import type { Machine } from '../machine/machine.ts';
+import { keepDefaultWatch, type DefaultWatchParts } from './agents/default-watch.ts';
 import { Waker } from './agents/waker.ts';
 import { Contexts } from './contexts.ts';
 import { digestItems } from './listing.ts';
@@ -16,7 +17,7 @@ import { startUpkeep } from './upkeep.ts';
 import type { Sources } from './watch-type.ts';
 import { Watches } from './watches.ts';
 
-interface Parts extends Omit<PipelineParts, 'lease'>, Sources {
+interface Parts extends Omit<PipelineParts, 'lease'>, Sources, DefaultWatchParts {
   state: Database;
   notifications: Notifications;
   changes: Changes;
@@ -56,7 +57,9 @@ export function buildWatching(given: Parts): Watching {
       runner.start();
       waker.start();
       const stopUpkeep = startUpkeep({ ...parts, runner });
+      const stopDefault = keepDefaultWatch(parts);
       return async () => {
+        stopDefault();
         stopUpkeep();
         waker.stop();
         await runner.stop();

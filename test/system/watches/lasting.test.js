@@ -162,6 +162,7 @@ it('is added, listed and removed at the command line, also while the gateway is 
     '5',
   );
   expect((await pc.cli('watches', 'add', 'log', '--url', 'x')).stderr).toMatch(/unknown option '--url'/);
+  expect((await pc.cli('watches', 'add', 'disk', '--threshold', '90%')).stderr).toMatch(/must be a number/);
   expect((await pc.cli('watches', 'add', 'gpu', '--help')).stdout).toMatch(/--when <choice>[^]*Example:/);
   expect((await pc.json('watches')).map(({ name }) => name)).toEqual(['job', 'cli']);
   expect(await pc.json('watches', 'remove', id)).toEqual({ id });

@@ -220,3 +220,16 @@ describe('while the gateway is down', () => {
     expect(await log.told()).toHaveLength(5);
   });
 });
+
+it('falls silent when its connector is revoked', async () => {
+  const other = await pc.connect(['pc.observe', 'pc.notify'], 'other');
+  const log = await watchLog('witness', '');
+  const theirs = await pc.watch(
+    { type: 'log', name: 'revoked', path: log.path, pattern: 'ERROR' },
+    other.call,
+  );
+  await pc.json('connectors', 'revoke', other.id);
+  log.add('ERROR afterwards\n');
+  await log.next();
+  expect([await theirs.told(), await theirs.view()]).toEqual([[], undefined]);
+});

@@ -13,7 +13,8 @@ const BLOCK = 256 * 1024;
 const KEY_REACH = 48 * 1024;
 const LINE_REACH = 1024;
 
-function plain(written: string): string {
+/** Without colour codes and CRLF, but not yet redacted. */
+export function plain(written: string): string {
   if (!/[\0-\x08\x0b-\x1f\x7f-\x9f]/.test(written)) return written;
   return written.replace(/\r*\n|[^\r\n]+|\r+/g, (part) => {
     if (part.endsWith('\n')) return '\n';

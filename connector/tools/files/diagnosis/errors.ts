@@ -6,7 +6,7 @@ import type { TextFile } from '../../../system/text-file.ts';
 import { linesFrom, skipLines } from '../../../system/text-lines.ts';
 import { findPlaces, type Place } from './places.ts';
 import { exceptionAfter, sightingAt, type Sighting } from './sightings.ts';
-import { kindOf, TRACEBACK, unprefixed, type Kind } from './signs.ts';
+import { kindOf, shapeOf, TRACEBACK, type Kind } from './signs.ts';
 
 /** An error where it first stands, with its repeats. */
 export interface LogError extends Sighting {
@@ -28,10 +28,6 @@ export interface LogErrors {
 
 const KEPT_OF_A_KIND = 1000;
 const HEADER = new RegExp(`${TRACEBACK}.:$`);
-const VARYING = /\b(?:[\da-f]{8}-[\da-f-]{27}|(?:0x)?(?=[a-f]*\d)[\da-f]{6,}\b|\d[\d:.,TZ]*)/g;
-
-/** Repeats differ in their times, ids and counters. */
-export const shapeOf = (line: string): string => unprefixed(line).trim().slice(0, 400).replace(VARYING, '#');
 
 async function* sightings(
   text: TextFile,

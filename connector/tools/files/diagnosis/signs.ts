@@ -91,6 +91,11 @@ const CAUSE = anyOf(
 /** The line without what stands before every line of its log. */
 export const unprefixed = (line: string): string => line.replace(PREFIX, '');
 
+const VARYING = /\b(?:[\da-f]{8}-[\da-f-]{27}|(?:0x)?(?=[a-f]*\d)[\da-f]{6,}\b|\d[\d:.,TZ]*)/g;
+
+/** Repeats differ in their times, ids and counters. */
+export const shapeOf = (line: string): string => unprefixed(line).trim().slice(0, 400).replace(VARYING, '#');
+
 /** What a redacted line says about a failure, if anything. */
 export function kindOf(whole: string): Kind | undefined {
   const line = unprefixed(whole).trimEnd();

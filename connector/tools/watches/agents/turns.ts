@@ -37,7 +37,7 @@ const title = ({ agent, name, folder }: SharedSession): string =>
 async function ending(
   session: SharedSession,
   before: Seen | undefined,
-  { sessions }: CheckContext,
+  { sessions, caller }: CheckContext,
 ): Promise<Happening> {
   const { turn } = session;
   const { entries } = await sessions.page(session.id, { limit: ENTRIES });
@@ -58,7 +58,11 @@ async function ending(
   const words = own.findLast(
     ({ role, number }) => role === 'assistant' && number >= (prompt?.number ?? 0),
   )?.text;
-  const said = words ? `\n${label(words.replace(/\s+/g, ' '), 400)}` : '';
+  // A local agent may list the other sessions, but not read them.
+  const said =
+    words && (caller.kind !== 'agent' || caller.session === session.id)
+      ? `\n${label(words.replace(/\s+/g, ' '), 400)}`
+      : '';
   return { what: 'finishes', turnMs, text: `${title(session)} finished ${after}.${said}` };
 }
 

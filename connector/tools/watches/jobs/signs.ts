@@ -1,9 +1,11 @@
 import { HINTS, kindOf, TRACEBACK, unprefixed } from '../../files/diagnosis/signs.ts';
 import { quoted } from '../logs/quoted.ts';
+import type { LineReader } from '../logs/stretch.ts';
 import { PROFILES, type ProfileName } from './profiles.ts';
 import type { Signs } from './verdict.ts';
 
 const LONGEST_LINE = 1000;
+const CLOSING_BYTES = 16 * 1024;
 const HEADER = new RegExp(TRACEBACK);
 
 const anyOf = (sources: readonly string[]): RegExp => new RegExp(sources.join('|'), 'gm');
@@ -19,7 +21,7 @@ function lineStarts(text: string, pattern: RegExp): number[] {
 }
 
 /** Adds to `signs` what redacted lines say of how a job goes. */
-export function readSigns(signs: Signs, text: string, profile: ProfileName): void {
+function readSigns(signs: Signs, text: string, profile: ProfileName): void {
   const [failure, success] = [anyOf(PROFILES[profile].failure), anyOf(PROFILES[profile].success)];
   const starts = new Set([anyOf(HINTS), failure, success].flatMap((pattern) => lineStarts(text, pattern)));
   for (const start of [...starts].sort((a, b) => a - b)) {
@@ -37,4 +39,17 @@ export function readSigns(signs: Signs, text: string, profile: ProfileName): voi
   const trimmed = text.trimEnd();
   if (trimmed !== '') signs.last = quoted(trimmed.slice(trimmed.lastIndexOf('\n') + 1));
   signs.read += text.length;
+}
+
+/** Far from the end of a log only errors matter, and they are much quicker to look for than closing lines. */
+export function signReader(signs: Signs, profile: ProfileName): LineReader {
+  const hint = anyOf([...HINTS, 'fail']);
+  return {
+    mayMatter(text, bytesAfter) {
+      const matters = bytesAfter < CLOSING_BYTES || text.replaceAll('\r', '\n').search(hint) >= 0;
+      if (!matters) signs.read += text.length;
+      return matters;
+    },
+    read: (text) => readSigns(signs, text, profile),
+  };
 }

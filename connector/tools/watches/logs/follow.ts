@@ -132,6 +132,6 @@ export async function follow(before: Followed, guard: PathGuard, read: Reader): 
   return { followed: at(position), isBehind: false };
 }
 
-function isLost({ missingSince = Infinity, writtenAt }: Followed): boolean {
+export function isLost({ missingSince = Infinity, writtenAt }: Followed): boolean {
   return Date.now() - Math.max(missingSince, writtenAt) > MISSING_MS;
 }

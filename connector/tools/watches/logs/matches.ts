@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import { errorMessage, Refusal } from '../../../../policy/refusal.ts';
-import { shapeOf } from '../../files/diagnosis/errors.ts';
+import { shapeOf } from '../../files/diagnosis/signs.ts';
+import { neededWords } from './needed-words.ts';
 import { quoted } from './quoted.ts';
 
 /** Lines that match and are alike but for their numbers. */
@@ -35,15 +36,21 @@ export class Matches {
   readonly #pattern: RE2JS;
   /** A match in a line is also one in the text around it, unless the pattern speaks of the text's own ends. */
   readonly #fitsBlocks: boolean;
+  readonly #words: RegExp | undefined;
   readonly #byShape = new Map<string, Match>();
 
   constructor(pattern: RE2JS) {
     this.#pattern = pattern;
+    this.#words = neededWords(pattern.pattern(), (pattern.flags() & RE2JS.CASE_INSENSITIVE) !== 0);
     this.#fitsBlocks = !/\\[Az]|\(\?\w*-/.test(pattern.pattern());
   }
 
   get all(): Match[] {
     return [...this.#byShape.values()];
+  }
+
+  mayMatter(text: string): boolean {
+    return this.#words?.test(text) ?? true;
   }
 
   read(text: string): void {

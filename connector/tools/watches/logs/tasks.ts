@@ -1,6 +1,6 @@
 import type { RE2JS } from 're2js';
 import { cleaned } from '../../commands/safe/view.ts';
-import { readSigns } from '../jobs/signs.ts';
+import { signReader } from '../jobs/signs.ts';
 import type { Signs } from '../jobs/verdict.ts';
 import type { ProfileName } from '../jobs/profiles.ts';
 import { compile, Matches, type Match } from './matches.ts';
@@ -37,10 +37,10 @@ export function work(): Work {
     },
     async log({ stretch, pattern }) {
       const matches = matchesOf(pattern);
-      return { ...(await readStretch(stretch, (lines) => matches.read(lines))), matches: matches.all };
+      return { ...(await readStretch(stretch, matches)), matches: matches.all };
     },
     async job({ stretch, profile, signs }) {
-      return { ...(await readStretch(stretch, (lines) => readSigns(signs, lines, profile))), signs };
+      return { ...(await readStretch(stretch, signReader(signs, profile))), signs };
     },
   };
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { beginJob, jobSchema } from '../jobs/begin.ts';
 import { checkJob } from '../jobs/check.ts';
 import { PROFILE_NAMES } from '../jobs/profiles.ts';
-import { followedGlance, shownLog } from '../logs/follow.ts';
+import { followedGlance, isLost, shownLog } from '../logs/follow.ts';
 import { shownJob } from '../jobs/ending.ts';
 import { trackedGlance } from '../tracked.ts';
 import { ARGUMENTS, defineWatchType } from '../watch-type.ts';
@@ -29,7 +29,7 @@ export const jobWatch = defineWatchType({
     return {
       everyMs: 60_000,
       isAtWork: ({ processes, worry, log }) =>
-        processes.length > 0 || (!worry && log?.position !== undefined),
+        processes.length > 0 || (!worry && log !== undefined && !isLost(log)),
       glance: ({ processes, log }) => `${trackedGlance(processes)} ${log ? followedGlance(log) : ''}`,
       async begin(context) {
         const state = await beginJob(args, context);

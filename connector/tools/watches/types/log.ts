@@ -48,7 +48,8 @@ function report(name: string, matches: readonly Match[], before: State): [WatchE
   const lines = ordered.slice(0, SHOWN).map(({ line }) => line);
   const times = matches.reduce((sum, match) => sum + match.times, 0);
   const last = brief(lines.join());
-  const pace = isNew(first) ? 'new' : last === before.last ? 'repeat' : undefined;
+  // A line that comes singly with another number, such as the end of an epoch, is no mere repeat.
+  const pace = isNew(first) ? 'new' : last === before.last || first.times > 1 ? 'repeat' : undefined;
   const shapes = [...new Set([...matches.map(({ shape }) => brief(shape)), ...before.shapes])].slice(
     0,
     SHAPES_KEPT,

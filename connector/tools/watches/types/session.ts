@@ -90,7 +90,15 @@ export const sessionWatch = defineWatchType({
         const seen: Record<string, Seen> = {};
         const events: WatchEvent[] = [];
         for (const one of await sessionsOf(before.id, before.checkedAt, context)) {
-          const known = { before: before.seen[one.id], activity: activities.get(one.id), since, minutes };
+          // A fork begins as a copy of turns that have been told already.
+          const isCopy =
+            !before.seen[one.id] && Object.values(before.seen).some(({ at }) => at === one.turn.at);
+          const known = {
+            before: before.seen[one.id],
+            activity: activities.get(one.id),
+            since: isCopy ? Math.max(since, one.turn.at) : since,
+            minutes,
+          };
           const { seen: now, found } = await happenings(one, known, context);
           seen[one.id] = now;
           const telling = found.filter(
