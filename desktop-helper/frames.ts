@@ -10,19 +10,10 @@ const MOST_TRIES = 6;
 /** Takes one frame at a time into the same memory: a new buffer for each costs more than the capture. */
 export class Camera {
   readonly #control: Control;
-  readonly #lingerMs: number;
-  readonly #hidden = new Map<string, { area: Rect; until: number }>();
   #memory = Buffer.alloc(0);
 
-  /** With `lingerMs`, an area stays black for that long after a frame first finds it uncovered. */
-  constructor(control: Control, lingerMs = 0) {
+  constructor(control: Control) {
     this.#control = control;
-    this.#lingerMs = lingerMs;
-  }
-
-  /** Whether a later frame will show more, even if the screen does not change. */
-  get lingers(): boolean {
-    return [...this.#hidden.values()].some(({ until }) => until < Infinity);
   }
 
   /** Blue, green, red and an unused byte for each pixel. They last until this camera's next frame. */
@@ -30,7 +21,7 @@ export class Camera {
     const size = area.width * area.height * 4;
     if (this.#memory.length < size) this.#memory = Buffer.alloc(size);
     const pixels = this.#memory.subarray(0, size);
-    for (const hidden of this.#withLingering(await this.#captureAtRest(area, pixels, known))) {
+    for (const hidden of await this.#captureAtRest(area, pixels, known)) {
       const part = overlap(hidden, area);
       for (let row = 0; part && row < part.height; row++) {
         const start = ((part.y - area.y + row) * area.width + part.x - area.x) * 4;
@@ -56,16 +47,6 @@ export class Camera {
       if (control.hiddenSince === since) return hiddenAreas(windows);
     }
     return [area];
-  }
-
-  #withLingering(areas: Rect[]): Rect[] {
-    const now = performance.now();
-    for (const [key, hidden] of this.#hidden) {
-      hidden.until = Math.min(hidden.until, now + this.#lingerMs);
-      if (hidden.until <= now) this.#hidden.delete(key);
-    }
-    for (const area of areas) this.#hidden.set(JSON.stringify(area), { area, until: Infinity });
-    return [...this.#hidden.values()].map(({ area }) => area);
   }
 }
 

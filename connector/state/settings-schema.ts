@@ -133,6 +133,10 @@ export const settingsSchema = z.strictObject({
     .prefault({}),
   video: z
     .strictObject({
+      webrtc: z
+        .boolean()
+        .default(true)
+        .describe('Let the live card try WebRTC, which opens UDP ports while it is watched'),
       stun: z
         .string()
         .trim()

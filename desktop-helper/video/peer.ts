@@ -51,6 +51,8 @@ export class Peer implements Carrier {
     const connection = (this.#connection = new RTCPeerConnection({
       iceServers: servers,
       iceAdditionalHostAddresses: ['127.0.0.1'],
+      // werift would answer, and then send to, whoever knocks.
+      iceFilterStunResponse: (request): boolean => this.#isFromViewer(request.getAttributeValue('USERNAME')),
       bundlePolicy: 'max-bundle',
       codecs: { video: [useH264()] },
       headerExtensions: { video: [new RTCRtpHeaderExtensionParameters({ uri: PLAYOUT_DELAY })] },
@@ -107,6 +109,12 @@ export class Peer implements Carrier {
     clearTimeout(this.#deadline);
     setTimeout(() => void this.#connection.close().catch(() => {}), CLOSING_MS);
     this.#events.onClosed();
+  }
+
+  #isFromViewer(username: unknown): boolean {
+    return this.#connection.iceTransports.some(
+      ({ connection }) => username === `${connection.localUsername}:${connection.remoteUsername}`,
+    );
   }
 
   #open(channel: RTCDataChannel): void {

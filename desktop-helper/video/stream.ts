@@ -1,5 +1,6 @@
 // H.264 for as long as there is an outlet for it.
 import { Encoder } from './encoder.ts';
+import type { Frame } from './flv.ts';
 import type { Outlet } from './outlet.ts';
 import { type Notice, REPEAT_MS } from './protocol.ts';
 import type { Stage } from './stage.ts';
@@ -7,8 +8,10 @@ import { type Look, Viewfinder } from './viewfinder.ts';
 
 /** A little over 30 frames a second. */
 const FRAME_MS = 32;
-/** The last change is sent twice: that sharpens it, and shows a viewer any packet that it lost. */
-const ECHO_MS = 150;
+/** The last change is sent again until it is sharp. That also shows a viewer any packet that it lost. */
+const ECHO_MS = 100;
+const MOST_ECHOES = 25;
+const SHARP_BYTES = 500;
 const KEY_FRAME_GAP_MS = 1000;
 /** ffmpeg is started again after a failure, unless it has failed this often in this time. */
 const [MOST_FAILURES, FAILURES_MS] = [3, 15_000];
@@ -28,6 +31,7 @@ export class Stream {
   #startedAt = 0;
   #restartAt = Infinity;
   #repeatAt = 0;
+  #echoes = 0;
   #failures: number[] = [];
   #runs = false;
 
@@ -88,6 +92,7 @@ export class Stream {
     const look = await this.#viewfinder.look();
     if (this.#outlets.size === 0 || (!look.changed && now < this.#repeatAt)) return undefined;
     const encoder = this.#encoderFor(look);
+    this.#echoes = look.changed ? 0 : this.#echoes + 1;
     this.#repeatAt = now + (look.changed ? ECHO_MS : REPEAT_MS);
     return encoder.encode(look.pixels);
   }
@@ -96,15 +101,19 @@ export class Stream {
     const running = this.#encoder;
     if (running?.size.width === area.width && running.size.height === area.height) return running;
     this.#stopEncoder();
-    this.#startedAt = performance.now();
+    [this.#startedAt, this.#echoes] = [performance.now(), 0];
     this.#encoder = new Encoder(this.#options.ffmpeg, area, this.#options.longestSide, {
-      onFrame: (frame) => {
-        for (const outlet of this.#outlets) outlet.send(frame);
-        this.#stage.bell.ring();
-      },
+      onFrame: (frame) => this.#send(frame),
       onFailed: (errors) => this.#failed(errors),
     });
     return this.#encoder;
+  }
+
+  #send(frame: Frame): void {
+    for (const outlet of this.#outlets) outlet.send(frame);
+    if (this.#echoes < MOST_ECHOES && frame.some(({ length }) => length > SHARP_BYTES))
+      this.#repeatAt = Math.min(this.#repeatAt, performance.now() + ECHO_MS);
+    this.#stage.bell.ring();
   }
 
   #failed(errors: string): void {

@@ -4,11 +4,11 @@ import { activeMonitor, Camera } from '../frames.ts';
 import type { Rect } from '../protocol.ts';
 import type { Stage } from './stage.ts';
 
-/** What a protected window leaves behind stays on the screen until it fades or is painted over. */
-const LINGER_MS = 500;
 /** After this many looks that found nothing new, they come further and further apart. */
 const PATIENT_LOOKS = 4;
 const SLOWEST_MS = 200;
+/** Some drivers draw without a report. After such a change the screen is polled for this long. */
+const DISTRUST_MS = 20_000;
 
 export interface Look {
   /** They last until the next look. */
@@ -25,10 +25,11 @@ export class Viewfinder {
   #seen = { repaints: -1, actions: 0 };
   #misses = 0;
   #lookedAt = 0;
+  #pollsUntil = 0;
 
   constructor(stage: Stage, frameMs: number) {
     this.#stage = stage;
-    this.#camera = new Camera(stage.control, LINGER_MS);
+    this.#camera = new Camera(stage.control);
     this.#frameMs = frameMs;
   }
 
@@ -36,7 +37,7 @@ export class Viewfinder {
   get due(): number {
     const stage = this.#stage;
     if (stage.actions !== this.#seen.actions) return this.#lookedAt + this.#frameMs;
-    if (!this.#isStirred) return this.#camera.lingers ? this.#lookedAt + SLOWEST_MS : Infinity;
+    if (!this.#isStirred) return Infinity;
     const gap = this.#frameMs * 1.5 ** Math.max(0, this.#misses - PATIENT_LOOKS);
     return this.#lookedAt + Math.min(gap, SLOWEST_MS);
   }
@@ -45,6 +46,7 @@ export class Viewfinder {
     const stage = this.#stage;
     const { control, repaints, actions } = stage;
     const startsAfresh = !this.#isStirred || actions !== this.#seen.actions;
+    const reported = this.#seen.repaints;
     const now = performance.now();
     // A look that is a little late does not delay the next, or late timers would lower the rate.
     this.#lookedAt = Math.min(now, Math.max(this.#lookedAt + this.#frameMs, now - this.#frameMs / 2));
@@ -61,11 +63,13 @@ export class Viewfinder {
     const changed = !pixels.equals(this.#last);
     if (this.#last.length !== pixels.length) this.#last = Buffer.alloc(pixels.length);
     if (changed) pixels.copy(this.#last);
+    if (changed && stage.repaints === reported) this.#pollsUntil = now + DISTRUST_MS;
     this.#misses = changed || startsAfresh ? 0 : this.#misses + 1;
     return { pixels, area, changed };
   }
 
   get #isStirred(): boolean {
-    return !this.#stage.hearsRepaints || this.#stage.repaints !== this.#seen.repaints;
+    const { hearsRepaints, repaints } = this.#stage;
+    return !hearsRepaints || repaints !== this.#seen.repaints || performance.now() < this.#pollsUntil;
   }
 }

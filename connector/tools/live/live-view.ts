@@ -12,7 +12,7 @@ import type { Programs } from '../../system/programs.ts';
 import { endingForOwner, followActions } from './captions.ts';
 import { findFfmpeg } from './ffmpeg.ts';
 import { recordViewing } from './record.ts';
-import { type Invitation, OVER, REPLACED } from './transports.ts';
+import { type Failures, type Invitation, OVER, REPLACED } from './transports.ts';
 import { Viewing } from './viewing.ts';
 
 export const SOCKET_PATH = '/video';
@@ -51,7 +51,14 @@ export class LiveView {
     return this.#viewing;
   }
 
+  get ruledOut(): Failures {
+    const { settings, programs } = this.#parts;
+    if (!findFfmpeg(programs)) return { webrtc: 'no-ffmpeg', socket: 'no-ffmpeg' };
+    return settings.current.video.webrtc ? {} : { webrtc: 'turned-off' };
+  }
+
   get servers(): IceServer[] {
+    if (this.ruledOut.webrtc) return [];
     const { stun, turn } = this.#parts.settings.current.video;
     return [stunServer(stun), turnServer(turn)].filter((server) => server !== undefined);
   }
@@ -59,7 +66,6 @@ export class LiveView {
   /** The `_meta` for a new card. Every earlier ticket stops working. */
   invite(control: Control): { live: Invitation } {
     control.ended.throwIfAborted();
-    const { settings, programs } = this.#parts;
     const ticket = randomText(TICKET_CHARACTERS);
     this.#withdraw(REPLACED);
     this.#lease ??= this.#follow(control);
@@ -67,9 +73,9 @@ export class LiveView {
     return {
       live: {
         ticket,
-        pcName: settings.current.name,
+        pcName: this.#parts.settings.current.name,
         socketUrl: `${this.#origins()[0]}${SOCKET_PATH}`,
-        hasFfmpeg: findFfmpeg(programs) !== undefined,
+        ruledOut: this.ruledOut,
         servers: this.servers,
       },
     };
@@ -109,7 +115,7 @@ export class LiveView {
     const retired = this.#retired.get(isGood ? viewer : given);
     if (isGood && !retired) return lease;
     throw new Refusal(
-      OVER + (retired && isCallers(retired.holder) ? retired.why : 'Its ticket is not valid.'),
+      OVER + (retired && isCallers(retired.holder) ? retired.why : 'This live view has ended.'),
     );
   }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Refusal } from '../../../policy/refusal.ts';
 import { text } from '../../calls/result.ts';
 import { defineTool, type Tool } from '../../calls/tool.ts';
 import type { Lease } from '../../helper/lease.ts';
@@ -38,7 +39,9 @@ function cardTools(live: LiveView): Tool[] {
       name: 'live_offer',
       input: { ...PASS, offer: z.string().max(LONGEST_OFFER) },
       async run({ offer, ...pass }, { caller }) {
-        const answer = await live.admit(pass, caller.id).answer({ offer, servers: live.servers });
+        const viewing = live.admit(pass, caller.id);
+        if (live.ruledOut.webrtc) throw new Refusal('WebRTC is turned off, or the PC has no ffmpeg.');
+        const answer = await viewing.answer({ offer, servers: live.servers });
         return { text: 'Sent to the card.', meta: { answer } };
       },
     }),

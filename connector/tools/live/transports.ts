@@ -14,6 +14,7 @@ export const TRANSPORT_NAMES: Readonly<Record<Transport, string>> = {
 export const FAILURES = [
   'no-ffmpeg',
   'ffmpeg-failed',
+  'turned-off',
   'unsupported',
   'blocked',
   'unreachable',
@@ -26,6 +27,7 @@ export type Failures = Partial<Record<Transport, Failure>>;
 const CAUSES: Readonly<Record<Failure, string>> = {
   'no-ffmpeg': 'the PC has no ffmpeg',
   'ffmpeg-failed': 'ffmpeg keeps failing on the PC',
+  'turned-off': 'it is turned off in the settings',
   unsupported: 'the browser lacks it, or lacks H.264',
   blocked: 'the chat does not allow it',
   unreachable: 'it found no route to the PC',
@@ -43,7 +45,7 @@ export function whyNotBetter(inUse: Transport, failures: Failures): string[] {
 }
 
 /** Starts the refusal of a ticket that will never work again. The reason follows it. */
-export const OVER = 'This live view is over. ';
+export const OVER = 'No picture for this card. ';
 export const REPLACED = 'A newer card shows the desktop now.';
 
 /** What a card finds in `_meta.live`. */
@@ -51,6 +53,7 @@ export interface Invitation {
   ticket: string;
   pcName: string;
   socketUrl: string;
-  hasFfmpeg: boolean;
+  /** The transports that are not worth a try, and why. */
+  ruledOut: Failures;
   servers: { urls: string; username?: string; credential?: string }[];
 }

@@ -86,7 +86,7 @@ createServer((socket) => {
   createInterface(socket).on('line', (line) => {
     const { order, args, ...request } = JSON.parse(line);
     if (order === 'helper') {
-      helper = latestHelper = fork(args[0], {
+      helper = latestHelper = fork(args[0], args.slice(1), {
         env: { SystemRoot: process.env.SystemRoot },
         stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
       });

@@ -40,7 +40,7 @@ class DistantHelper extends EventEmitter {
   exitCode = null;
   signalCode = null;
 
-  constructor(socket) {
+  constructor(socket, role) {
     super();
     this.socket = socket.on('error', () => {});
     createInterface(socket)
@@ -50,7 +50,7 @@ class DistantHelper extends EventEmitter {
       this.exitCode = 0;
       this.emit('exit');
     });
-    this.send({ order: 'helper', args: [`${PACKAGE}\\dist\\${HELPER_FILE}`] });
+    this.send({ order: 'helper', args: [`${PACKAGE}\\dist\\${HELPER_FILE}`, ...role] });
   }
 
   send(message, done) {
@@ -114,8 +114,8 @@ export class WineDesktop {
     return json(socket);
   }
 
-  helper() {
-    return new HelperClient(new DistantHelper(connect(this.wine.spareSocket)));
+  helper(...role) {
+    return new HelperClient(new DistantHelper(connect(this.wine.spareSocket), role));
   }
 
   async close() {

@@ -1,5 +1,5 @@
 // The Windows back end under Wine. The lock query is answered by a stand-in for wtsapi32.dll.
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { centre } from '../../../desktop-helper/rectangles.ts';
 import { backEndContract, eventually } from '../../support/desktop/contract.js';
 import { until } from '../../support/homeport.js';
@@ -62,6 +62,18 @@ describe('on Windows', () => {
       { primary: false, bounds: { x: -320, y: 0, width: 320, height: 800 } },
     ]);
     expect(windows).toMatchObject([{ title: pad.title, program: 'node', active: true, protected: false }]);
+  });
+
+  it('gives the live card a frame when the screen changes, which it finds by polling', async () => {
+    const video = desktop.helper('video');
+    onTestFinished(() => video.close());
+    await video.ask('prepare', { protectedWindows: [], longestSide: 1280 });
+    const next = ({ picture, scene }) =>
+      video.ask('still', { picture, scene: scene.version, maxBytes: 100_000 });
+    const first = await next({ picture: 0, scene: { version: 0 } });
+    expect(first.scene).toMatchObject({ monitor: 'Monitor 1 of 2', shape: 960 / 800 });
+    await helper.act('type', { text: 'Seen live' });
+    expect(await until(async () => (await next(first)).jpeg)).not.toBe(first.jpeg);
   });
 
   it('shows a gold border on the second monitor too, which lets clicks through, until control stops', async () => {

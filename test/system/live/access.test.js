@@ -15,7 +15,7 @@ async function whole(pc, name, args = {}, token = pc.token) {
 }
 const passOf = async (pc) => ({ ticket: (await whole(pc, 'show_live_view'))._meta.live.ticket, viewer: 'a' });
 const refusal = (why) => ({
-  content: [{ type: 'text', text: `This live view is over. ${why}` }],
+  content: [{ type: 'text', text: `No picture for this card. ${why}` }],
   isError: true,
 });
 const stopsCapturing = (pc) => until(() => !videoProcesses(pc.child.pid).video);
@@ -59,11 +59,11 @@ describe('a ticket', () => {
       expect([frames, notices]).toEqual([[], [{ over: why }]]);
     };
     const [old, good] = [await passOf(pc), await passOf(pc)];
-    await getsNothing({ ...good, ticket: 'x'.repeat(40) }, 'Its ticket is not valid.');
-    await getsNothing({ ...good, ticket: '' }, 'Its ticket is not valid.');
+    await getsNothing({ ...good, ticket: 'x'.repeat(40) }, 'This live view has ended.');
+    await getsNothing({ ...good, ticket: '' }, 'This live view has ended.');
     await getsNothing(old, 'A newer card shows the desktop now.');
     for (const pass of [old, good])
-      expect(await whole(pc, 'live_frame', pass, other.token)).toEqual(refusal('Its ticket is not valid.'));
+      expect(await whole(pc, 'live_frame', pass, other.token)).toEqual(refusal('This live view has ended.'));
     expect((await other.call('show_live_view')).text).toMatch(/^Another connector controls/);
     expect(pc.children()).toHaveLength(1);
 

@@ -7,20 +7,27 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { startChat, startInControl } from '../../support/desktop/chat.js';
 import { spawnChild, stopChild, until } from '../../support/homeport.js';
 import { useLiveDesktop } from '../../support/live/live-desktop.js';
+import { lossyRoute } from '../../support/live/lossy-route.js';
 import { videoProcesses, WITHOUT } from '../../support/live/watching.js';
 import { turnServerPath } from '../../support/system-programs.js';
 
 const live = useLiveDesktop();
 const status = async (pc) => (await pc.cli('call', 'live_view_status')).stdout;
 
+/** Listens as the namespace's DNS server, and never answers. */
+async function namesAsked() {
+  const names = [];
+  const resolver = createSocket('udp4').on('message', (query) =>
+    names.push(dns.decode(query).questions[0].name),
+  );
+  await once(resolver.bind(53, '127.0.0.1'), 'listening');
+  onTestFinished(() => resolver.close());
+  return names;
+}
+
 describe('the picture', () => {
   it('starts as JPEG, moves up to WebRTC, and asks nobody else for anything', async () => {
-    const names = [];
-    const resolver = createSocket('udp4').on('message', (query) =>
-      names.push(dns.decode(query).questions[0].name),
-    );
-    await once(resolver.bind(53, '127.0.0.1'), 'listening');
-    onTestFinished(() => resolver.close());
+    const names = await namesAsked();
     const pc = await startChat(live.desktop);
     // As a browser sends them when it hides its addresses.
     const hidden =
@@ -83,9 +90,27 @@ describe('the picture', () => {
     await card.frame.getByText('No WebRTC or WebSocket: the PC has no ffmpeg.').waitFor();
     await card.sees(live.pattern);
     await pc.ok('stop_desktop_control');
-    expect((await pc.cli('setup', '--url', 'https://pc.test', '--wait', '0')).stdout).toMatch(
-      /ffmpeg is not installed.*apt install ffmpeg/,
-    );
+    expect((await pc.cli('setup')).stdout).toMatch(/ffmpeg is not installed.*apt install ffmpeg/);
+  });
+
+  it('comes by the socket, and opens no UDP port, with WebRTC turned off', async () => {
+    const pc = await startInControl(live.desktop, { config: { video: { webrtc: false } } });
+    const card = await live.watch(pc);
+    await card.uses('WebSocket');
+    expect(await card.text()).toContain('No WebRTC: it is turned off in the settings.');
+    const { ticket, viewer } = card.calls[0].arguments;
+    expect(await pc.refused('live_offer', { ticket, viewer, offer: '' })).toContain('turned off');
+    expect(readFileSync('/proc/net/udp', 'utf8').trim().split('\n')).toHaveLength(1);
+  });
+
+  it('asks for the STUN server that the owner gave to setup, and no other', async () => {
+    const names = await namesAsked();
+    const pc = await startChat(live.desktop);
+    const { stdout } = await pc.cli('setup', '--stun', 'stun.test:3478');
+    expect(stdout).toContain('The live view uses the STUN server stun.test:3478.');
+    const card = await live.watch(pc, { tool: 'start_desktop_control' });
+    await card.uses('WebRTC');
+    expect([...new Set(names)]).toEqual(['stun.test']);
   });
 
   it('passes through a TURN server when there is no other way', async () => {
@@ -145,6 +170,23 @@ describe('the picture comes back', () => {
     expect((await pc.audit()).filter(({ action }) => action === 'live_view')).toHaveLength(1);
   });
 
+  it('over WebRTC, after lost packets and after a route that went dead', async () => {
+    const pc = await startInControl(live.desktop);
+    const route = await lossyRoute();
+    onTestFinished(() => route.close());
+    const card = await live.watch(pc, { ...WITHOUT.socket, relay: route.relay });
+    await card.uses('WebRTC');
+    route.losesOneIn = 7;
+    for (let round = 0; round < 10; round++) await card.sees(live.pattern);
+    expect(route.lost).toBeGreaterThan(0);
+    route.losesOneIn = 1;
+    await card.uses('JPEG');
+    await card.sees(live.pattern);
+    route.losesOneIn = Infinity;
+    await card.uses('WebRTC');
+    await card.sees(live.pattern);
+  });
+
   it('after ffmpeg or the whole video process is killed, and control goes on', async () => {
     const pc = await startInControl(live.desktop);
     const card = await live.watch(pc);
@@ -166,7 +208,8 @@ describe('the picture comes back', () => {
     const card = await live.watch(pc, { ...WITHOUT.webrtc, ...WITHOUT.socket, relay });
     await card.sees(live.pattern);
     isCut = true;
-    await card.frame.getByText('Reconnecting…').waitFor();
+    await card.frame.getByText('does not answer. Trying again…').waitFor();
+    expect(await card.frame.locator('canvas').count()).toBe(0);
     isCut = false;
     await card.sees(live.pattern);
     expect(await card.text()).toContain('Live');

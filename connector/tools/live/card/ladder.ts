@@ -26,13 +26,22 @@ const RETRY_MS: Record<Transport, [number, number]> = {
 const HEAD_START_MS = 1000;
 /** A link that lasted this long was sound, so its loss starts the waits afresh. */
 const SOUND_MS = 5000;
-const FOR_GOOD = new Set<Failure | undefined>(['no-ffmpeg', 'unsupported', 'blocked']);
+/** After this many failures in a row of the last resort, the card shrinks to a line. */
+const PATIENT_TRIES = 3;
+const FOR_GOOD = new Set<Failure | undefined>(['no-ffmpeg', 'turned-off', 'unsupported', 'blocked']);
 
 const randomName = (): string => crypto.getRandomValues(new Uint32Array(2)).join('-');
 
+interface LadderParts {
+  host: Host;
+  invitation: Invitation;
+  view: View;
+  onOver(why: string): void;
+}
+
 /** One spell of watching. */
 export class Ladder {
-  readonly #parts: { host: Host; invitation: Invitation; view: View; onOver(why: string): void };
+  readonly #parts: LadderParts;
   readonly #pass: Attempt['pass'];
   readonly #failures: Failures;
   readonly #attempts = new Map<Transport, AbortController>();
@@ -42,10 +51,10 @@ export class Ladder {
   #reported = '';
   #stopped = false;
 
-  constructor(parts: { host: Host; invitation: Invitation; view: View; onOver(why: string): void }) {
+  constructor(parts: LadderParts) {
     this.#parts = parts;
     this.#pass = { ticket: parts.invitation.ticket, viewer: randomName() };
-    this.#failures = parts.invitation.hasFfmpeg ? {} : { webrtc: 'no-ffmpeg', socket: 'no-ffmpeg' };
+    this.#failures = { ...parts.invitation.ruledOut };
     this.#after('webrtc', HEAD_START_MS);
     this.#climb();
   }
@@ -54,6 +63,7 @@ export class Ladder {
   leave(): void {
     if (!this.#stopped) this.#report({ transport: 'none' });
     this.#stop();
+    this.#parts.view.showLoss(false);
   }
 
   #stop(): void {
@@ -135,6 +145,7 @@ export class Ladder {
     // An ffmpeg that has failed again and again is not about to work.
     const tries = failure === 'ffmpeg-failed' ? Infinity : this.#tries[transport]++;
     this.#after(transport, Math.min(longest, first * 2 ** tries));
+    if (transport === 'jpeg' && !this.#shown) this.#parts.view.showLoss(tries >= PATIENT_TRIES);
     this.#changed();
   }
 

@@ -24,7 +24,6 @@ function onOver(why: string): void {
 
 function watchWhileVisible(): void {
   if (invitation && host.isVisible && !ladder) {
-    view.open(invitation.pcName);
     ladder = new Ladder({ host, invitation, view, onOver });
   } else if (!host.isVisible) {
     ladder?.leave();

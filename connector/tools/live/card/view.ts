@@ -26,7 +26,6 @@ export class View {
   readonly #why = element('p', { class: 'why' });
   readonly #main = element('main');
   #clicks: number[] = [];
-  #hasPictured = false;
 
   constructor(fullScreenButton: HTMLElement, onWatchHere: () => void) {
     const title = element('div', { class: 'title' }, this.#name, this.#state, this.#monitor);
@@ -48,13 +47,18 @@ export class View {
     document.body.append(this.#main);
   }
 
-  /** Makes room for a picture that is on its way. */
+  /** It stays one line until a picture comes, since most cards in an old chat will get none. */
   open(pcName: string): void {
     this.#name.textContent = pcName;
     this.#picture.ariaLabel = `The desktop of ${pcName}, live`;
-    this.#main.dataset.state = 'waiting';
-    this.#hasPictured = false;
+    this.collapse(`Connecting to ${pcName}…`);
+  }
+
+  /** Takes the picture away, in case control has ended unseen. Its place is kept unless the loss has lasted. */
+  showLoss(hasLasted: boolean): void {
+    this.#surface.replaceChildren();
     this.showTransport(undefined, {});
+    if (hasLasted) this.collapse(`${this.#name.textContent} does not answer. Trying again…`);
   }
 
   /** The last picture goes too: nothing of the desktop stays in the chat. */
@@ -68,13 +72,11 @@ export class View {
   showPicture(surface: Surface): void {
     this.#surface.replaceChildren(surface);
     this.#main.dataset.state = 'live';
-    this.#hasPictured = true;
   }
 
   showTransport(transport: Transport | undefined, failures: Failures): void {
     if (!transport && this.#main.dataset.state === 'live') this.#main.dataset.state = 'waiting';
-    const waiting = this.#hasPictured ? 'Reconnecting…' : 'Connecting…';
-    this.#state.textContent = transport ? 'Live' : waiting;
+    this.#state.textContent = transport ? 'Live' : 'Reconnecting…';
     this.#transport.textContent = transport ? TRANSPORT_NAMES[transport] : '';
     this.#why.textContent = transport ? whyNotBetter(transport, failures).join(' ') : '';
   }

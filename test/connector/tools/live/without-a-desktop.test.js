@@ -32,7 +32,7 @@ it('never starts control, and gives nothing without a ticket', async () => {
     ['live_report', { transport: 'jpeg' }],
   ])
     expect((await pc.call(tool, { ...pass, ...more })).text).toBe(
-      'This live view is over. Its ticket is not valid.',
+      'No picture for this card. This live view has ended.',
     );
 });
 
