@@ -3,6 +3,12 @@
 const SCRIPT = `#!/bin/sh
 echo "$PWD $*" >> "$HOME/claude.log"
 say() { printf '%s\\n' "$1"; }
+for word; do
+  case $word in --session-id=*)
+    printf '{"parentUuid":null,"type":"user","message":{"role":"user","content":"New"},"uuid":"1","cwd":"%s"}\\n' "$PWD" \\
+      > "$HOME/.claude/projects/new/\${word#*=}.jsonl";;
+  esac
+done
 while read -r line; do
   say "$line" >> "$HOME/claude.log"
   case $line in *CRASH*) echo 'error: unknown option' >&2; exit 2;; esac
@@ -17,4 +23,7 @@ while read -r line; do
 done
 `;
 
-export const installFakeClaude = (pc) => pc.program('claude', SCRIPT);
+export function installFakeClaude(pc) {
+  pc.write('.claude/projects/new/.keep', '');
+  return pc.program('claude', SCRIPT);
+}

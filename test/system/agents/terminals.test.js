@@ -7,7 +7,7 @@ import { idIn, stepsOn } from '../../support/agents/steps.js';
 import { until } from '../../support/homeport.js';
 
 let pc, on;
-const PROJECTS = ['claude', 'codex', 'bypass', 'yolo', 'alone', 'shared', 'tasks'];
+const PROJECTS = ['claude', 'codex', 'bypass', 'yolo', 'alone', 'shared', 'tasks', 'never'];
 
 beforeAll(async () => {
   pc = await startRig();
@@ -140,4 +140,13 @@ test('Codex without prompts needs approval, and is reached without its daemon to
   await terminal.shows(/by the queue/);
   await terminal.close();
   await on.reaches(id, 'closed');
+});
+
+test("the daemon's own word on a thread's prompts counts, and a revocation ends the turn there", async () => {
+  const { terminal, id } = await opened('codex', 'never', ['--ask-for-approval', 'never']);
+  expect(await approved(id, 'HANG until revoked')).toContain('Delivered into the open session');
+  await on.reaches(id, 'working');
+  await pc.json('connectors', 'revoke', pc.id);
+  await terminal.shows(/interrupted/i);
+  expect((await on.reaches(id, 'idle')).state).toBe('idle');
 });

@@ -164,6 +164,20 @@ describe.each([
 
   const stubborn = (seconds) => `${asking}: touch x; setsid sleep ${seconds} & sleep ${seconds + 1}; true`;
 
+  test('with the hook installed, a destructive command is still put to the owner just once', async () => {
+    const before = ['.claude/settings.json', '.codex/config.toml'].map((name) => [
+      name,
+      readFileSync(join(pc.home, name)),
+    ]);
+    expect((await pc.cli('agents', 'connect')).stdout).toContain('hook');
+    pc.write('shop/doomed/file', '');
+    const id = await on.start(agent, cwd, `${asking}: rm -rf doomed`);
+    await pc.json('approve', (await on.approval()).id);
+    await on.reaches(id, 'closed');
+    expect(existsSync(join(cwd, 'doomed'))).toBe(false);
+    for (const [name, bytes] of before) pc.write(name, bytes);
+  });
+
   test('revoking the connector ends its turn and leaves no child', async () => {
     const other = await pc.connect(['pc.agents'], 'other');
     await other.call('start_agent_session', { agent, cwd: '~/relaxed', message: stubborn(610) });

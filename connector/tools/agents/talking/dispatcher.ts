@@ -11,7 +11,7 @@ import type { Log } from '../../../state/log.ts';
 import { agentProgram } from '../agent-process.ts';
 import type { OpenSession } from '../liveness/open-session.ts';
 import { AGENT_NAMES } from '../session.ts';
-import type { SharedSession } from '../sessions.ts';
+import type { Sessions, SharedSession } from '../sessions.ts';
 import { claudeTerminal, IN_AUTO_MODE } from './claude-terminal.ts';
 import { CodexTerminal } from './codex-terminal.ts';
 import type { Delivery, Interruption } from './data.ts';
@@ -23,6 +23,7 @@ import type { Order, Turn, TurnParts } from './turn.ts';
 import { Turns } from './turns.ts';
 
 export interface DispatcherParts extends TurnParts {
+  sessions: Sessions;
   connectors: Connectors;
   notifications: Notifications;
   log: Log;
@@ -33,6 +34,7 @@ const START_MS = 15_000;
 const FIRST_REPLY_MS = 1500;
 /** A turn that has just begun still shows as idle. */
 const STATUS_LAG_MS = 700;
+const WRITTEN_MS = 3000;
 const VERBS = { start: 'Started', resume: 'Resumed', fork: 'Forked the session with' };
 
 /** `ahead` is how many turns are before it in the queue. */
@@ -51,7 +53,7 @@ function deliveryOf({ id, ticket, state, order: { kind, agent, folder } }: Turn,
   return {
     id,
     outcome: 'queued',
-    text: `Queued for ${what}, behind ${behind}. It starts by itself.${handle}`,
+    text: `Queued for ${what}, behind ${behind}. It starts by itself, and can be read from then on.${handle}`,
   };
 }
 
@@ -118,6 +120,7 @@ export class Dispatcher {
     if (!isQueued) {
       await within(START_MS, Promise.race([began, ended]));
       await within(FIRST_REPLY_MS, Promise.race([replied, ended]));
+      await this.#untilWritten(turn);
     }
     if (turn.failure) throw turn.failure;
     if (turn.stopped) throw new Refusal(turn.stopped);
@@ -164,6 +167,17 @@ export class Dispatcher {
     this.#isOpen = false;
     this.#terminals.codex.close();
     return this.#turns.close();
+  }
+
+  /** The caller's next call may name the new session, whose transcript appears a moment after it begins. */
+  async #untilWritten(turn: Turn): Promise<void> {
+    const { sessions, guard } = this.#parts;
+    for (
+      const deadline = Date.now() + WRITTEN_MS;
+      turn.state === 'running' && Date.now() < deadline;
+      await sleep(25)
+    )
+      if (await sessions.tryFind(turn.id ?? '', guard).catch(() => true)) return;
   }
 
   #sender({ caller, signal }: CallContext): Sender {

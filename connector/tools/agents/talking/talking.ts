@@ -1,6 +1,6 @@
 import type { Database } from '../../../../audit/schema.ts';
 import type { Tool } from '../../../calls/tool.ts';
-import type { Sessions } from '../sessions.ts';
+
 import { Attachments } from './attachments.ts';
 import { Dispatcher, type DispatcherParts } from './dispatcher.ts';
 import { talkingTools } from './tools.ts';
@@ -11,7 +11,7 @@ export interface Talking {
   start(): () => Promise<void>;
 }
 
-export function buildTalking(parts: DispatcherParts & { sessions: Sessions; state: Database }): Talking {
+export function buildTalking(parts: DispatcherParts & { state: Database }): Talking {
   const dispatcher = new Dispatcher(parts);
   const attachments = new Attachments(parts.state, parts.log);
   return {

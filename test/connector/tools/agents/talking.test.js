@@ -83,7 +83,7 @@ test('four turns run at once, and the rest wait in a queue of bounded length', a
   expect(told()).toHaveLength(4);
   const interrupt = async (id) => (await pc.call('interrupt_agent_session', { id })).text;
   expect(await interrupt(ids[4])).toBe('Dropped 1 queued message.');
-  expect(await interrupt(ids[0])).toBe('Interrupted.');
+  expect(await interrupt(ids[0])).toMatch(/: Interrupted\.$/);
   await until(() => told().length === 5);
   expect(told()[4]).toMatch(/HANG 6$/);
   await Promise.all([1, 2, 3, 5].map((index) => interrupt(ids[index])));
@@ -111,6 +111,23 @@ test('a first session in a folder with settings of its own waits for the owner',
   await on.asOwner('reject', { id: approval.id });
   expect(log()).toEqual([]);
 });
+
+test.each(['auto', undefined])(
+  'a terminal whose mode is %s is sent nothing before the owner approves',
+  async (permissionMode) => {
+    const { id } = new ClaudeTranscript(pc.home, { cwd }).user('Open', { permissionMode }).save();
+    const entry = {
+      pid: process.pid,
+      sessionId: id,
+      status: 'idle',
+      messagingSocketPath: join(pc.root, 'none'),
+    };
+    pc.write(`.claude/sessions/${process.pid}.json`, JSON.stringify(entry));
+    expect((await on.send(id, 'go')).text).toContain('waits for approval');
+    await on.asOwner('reject', { id: (await on.approval()).id });
+    expect(log()).toEqual([]);
+  },
+);
 
 test.each([
   ['Write', { file_path: 'src/cart.js' }, undefined],
