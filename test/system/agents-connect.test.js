@@ -121,7 +121,7 @@ it('Codex is judged in the folder that its command names', async () => {
 
 describe.each([
   ['claude', ['--permission-mode', 'default'], 'RUN', 'mcp__homeport__request_user_approval'],
-  ['codex', ['--no-daemon', '-a', 'on-request'], 'ESCALATE', 'mcp__homeport.request_user_approval'],
+  ['codex', [], 'ESCALATE', 'mcp__homeport.request_user_approval'],
 ])('%s in a terminal', (agent, args, prompted, askTool) => {
   let terminal;
   const turn = (line, meanwhile) => resultOf(() => terminal.type(line).then(meanwhile));
@@ -140,7 +140,9 @@ describe.each([
   });
 
   it('notifies the owner with no prompt first', async () => {
-    await turn(`TOOL: ${askTool.replace('request_user_approval', 'notify_user')} {"message":"${agent} is done"}`);
+    await turn(
+      `TOOL: ${askTool.replace('request_user_approval', 'notify_user')} {"message":"${agent} is done"}`,
+    );
     expect((await pc.cli('notifications')).stdout).toContain(`${agent} is done`);
   });
 
@@ -155,11 +157,16 @@ describe.each([
     expect(has(`yes-${agent}`)).toBe(false);
   });
 
-  it('counts a typed prompt as presence', async () => {
+  it('counts a typed prompt as presence, and not one that a chat sent', async () => {
     await presence('auto');
     await pc.stop();
     await pc.start();
-    expect(await isPresent()).toBe(false);
+    const [{ id }] = (await asOwner(pc, 'list_agent_sessions', { agent })).data.sessions;
+    await resultOf(async () => {
+      await pc.call('send_agent_message', { id, message: `${prompted}: touch relayed-${agent}` });
+      await decide('approve');
+    });
+    expect([has(`relayed-${agent}`), await isPresent()]).toEqual([true, false]);
     await terminal.type('Hello');
     expect(await until(isPresent)).toBe(true);
   });

@@ -180,7 +180,9 @@ class Rig extends Homeport {
       press: (...keys) => tmux('send-keys', '-t', name, ...keys),
       async type(line) {
         await terminal.press('-l', line);
-        await until(async () => (await terminal.screen()).includes(line.slice(-12)), 10_000).catch(() => false);
+        await until(async () => (await terminal.screen()).includes(line.slice(-12)), 10_000).catch(
+          () => false,
+        );
         // An Enter that comes at once counts as part of a paste.
         await sleep(600);
         await terminal.press('Enter');
