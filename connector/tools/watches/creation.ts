@@ -102,7 +102,8 @@ export async function proposeWatch(
       rights.check(claim);
       const fresh = { status: '', isFiring: false, damping: UNDAMPED, createdAt: Date.now() };
       const watch = toWatch({ ...plan, ...fresh, id: randomText(8), watching, state }, type, watcher);
-      watch.dueAt = Date.now() + Math.min(watcher.everyMs, step.againMs ?? Infinity);
+      // News can come between the first check and the moment when its source is followed.
+      watch.dueAt = type.follow ? 0 : Date.now() + Math.min(watcher.everyMs, step.againMs ?? Infinity);
       watches.add(watch, afterStep(watch.record, step));
       return answer(watch, true, gatewayRuns);
     },

@@ -40,6 +40,7 @@ describe.concurrent('a log as users have it', () => {
     ['latin', 'old\n', Buffer.from('ERROR: café 7\n', 'latin1'), 'windows-1252'],
     ['colour', '', '\x1b[1;31mERROR\x1b[0m: café \x1b[1m7\x1b[0m\n'],
     ['bars', '\r 1%|  | 1/100', '\r 2%|  | 2/100\rERROR: café 7\r 3%|  | 3/100'],
+    ['padded', '', 'ERROR: café 7   \n'],
     ['old-mac', 'old\r', 'ERROR: café 7\rfine\r'],
     ['unended', 'old\n', 'ERROR: café 7'],
     ['long-line', '', `${'x '.repeat(4_000_000)}\nERROR: café 7\n`],

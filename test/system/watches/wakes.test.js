@@ -22,7 +22,8 @@ const asAgent = (agent, session) => (tool, args) =>
 
 it('starts Codex when Claude Code finishes, with the event marked as data', async () => {
   const second = await finished('codex', 'stand by');
-  const first = await on.start('claude', cwd, 'HANG');
+  // The event quotes the start of this prompt, where the model's cue must not stand.
+  const first = await on.start('claude', cwd, `${'a long task '.repeat(10)}HANG`);
   await on.heard('HANG');
   await on.reaches(first, 'working');
   const chain = { session: first, when: 'finishes', once: true, wake: second, message: 'Review the change.' };

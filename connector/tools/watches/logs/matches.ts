@@ -54,8 +54,21 @@ export class Matches {
   }
 
   read(text: string): void {
-    if (this.#fitsBlocks && !this.#pattern.test(text)) return;
-    for (const line of text.split('\n')) if (line !== '' && this.#pattern.test(line)) this.#add(line);
+    if (this.#fitsBlocks && !this.#isIn(text)) return;
+    for (const line of text.split('\n')) if (line !== '' && this.#isIn(line)) this.#add(line);
+  }
+
+  /** Nobody sees the spaces with which a line is padded, so they do not keep `$` from its end. */
+  #isIn(text: string): boolean {
+    const pattern = this.#pattern;
+    if (pattern.test(text)) return true;
+    if (!pattern.pattern().includes('$') || !/[ \t]$/m.test(text)) return false;
+    return pattern.test(
+      text
+        .split('\n')
+        .map((line) => line.trimEnd())
+        .join('\n'),
+    );
   }
 
   #add(line: string): void {

@@ -42,11 +42,9 @@ export const jobWatch = defineWatchType({
         const glance = trackedGlance(job.processes);
         const isAlive = glance === listed.glance && performance.now() - listed.at < LIST_MS;
         const step = await checkJob(job, args, context, isAlive);
-        if (!isAlive)
-          listed = {
-            glance,
-            at: step.state.processes[0] === job.processes[0] ? performance.now() : -Infinity,
-          };
+        // A shared list can be older than a new glance, so only a glance that is seen again is trusted.
+        const isSteady = glance === listed.glance && step.state.processes[0] === job.processes[0];
+        if (!isAlive) listed = { glance, at: isSteady ? performance.now() : -Infinity };
         return step;
       },
     };
