@@ -1,12 +1,12 @@
 // The session index, beside ripgrep and ccusage on the same transcripts.
-import { deepStrictEqual } from 'node:assert';
+import { deepStrictEqual, match } from 'node:assert';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { rgPath } from '@vscode/ripgrep';
 import { ClaudeTranscript } from '../support/agents/transcripts.js';
-import { Homeport } from '../support/homeport.js';
+import { callTool, Homeport } from '../support/homeport.js';
 import { SERVERS } from './servers.js';
 import { RARE_WORD, writeSessions } from './session-corpus.js';
 import { extraMemory, output, race, row } from './timing.js';
@@ -28,7 +28,7 @@ function ccusageFor(home) {
   return () => output(program, ['claude', 'daily', '--json', '--offline'], { env });
 }
 
-async function firstIndex(server, label, peerMs) {
+async function firstIndex(server, token, label, peerMs) {
   let [indexMs, slowest, isDone] = [0, 0, false];
   const other = () => server.call('list_directory', { path: 'code' });
   await other();
@@ -36,9 +36,10 @@ async function firstIndex(server, label, peerMs) {
     for (; !isDone; await sleep(50)) slowest = Math.max(slowest, await timed(other));
   })();
   const memory = await extraMemory(server, async () => {
-    indexMs = await timed(async () => {
-      while (!/ sessions: /.test(await server.call('list_agent_sessions', {})));
-    });
+    // The official client gives up after a minute, which a large history can take on a busy machine.
+    indexMs = await timed(async () =>
+      match((await callTool(server.url, token, 'list_agent_sessions')).text, / sessions: /),
+    );
   });
   isDone = true;
   await others;
@@ -112,6 +113,7 @@ export async function agentSessions(count) {
   const server = await SERVERS.Homeport(pc);
   await firstIndex(
     server,
+    pc.accessToken,
     `${count.toLocaleString('en')} sessions, ${Math.round(bytes / 1e6)} MB`,
     peer.ccusage,
   );

@@ -93,7 +93,10 @@ export async function listProjects(
   const total = projects.size;
   const notes = notesOf(list);
   return {
-    text: `${count(total, 'shared project has', 'shared projects have')} sessions.`,
+    text:
+      total === 0
+        ? 'No shared project has sessions.'
+        : `${count(total, 'shared project has', 'shared projects have')} sessions.`,
     listing: {
       lines,
       footer: (shown) =>
