@@ -20,16 +20,16 @@ const forBrowsers = {
   logLevel: 'warning',
 };
 
-/** The tags that load the app. Naming its shared chunks here saves the browser a round trip. */
+/** The tags that load the app. Naming the shared chunks here saves every screen a round trip. */
 function tags({ outputs }) {
   const outputOf = (entry) =>
     Object.keys(outputs).find((path) => outputs[path].entryPoint === `${APP}/${entry}`);
   const script = outputOf('main.tsx');
-  const shared = outputs[script].imports.filter(({ kind }) => kind === 'import-statement');
+  const shared = Object.keys(outputs).filter((path) => !outputs[path].entryPoint);
   return [
     `<link rel="stylesheet" href="/${basename(outputOf('styles/all.css'))}" />`,
     `<script type="module" src="/${basename(script)}"></script>`,
-    ...shared.map(({ path }) => `<link rel="modulepreload" href="/${basename(path)}" />`),
+    ...shared.map((path) => `<link rel="modulepreload" href="/${basename(path)}" />`),
   ].join('');
 }
 

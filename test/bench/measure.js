@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { Homeport, stopAll } from '../support/homeport.js';
 import { OAuthClient } from '../support/oauth-client.js';
 import { AGAINST_PEERS, startUp } from './against-peers.js';
+import { consoleApp } from './console-app.js';
 import { ownersConsole } from './console.js';
 import { desktopControl } from './desktop.js';
 import { flood, soak } from './endurance.js';
@@ -45,6 +46,7 @@ if (words.includes('tenfold')) await agentSessions(10_000);
 if (isWanted('watches')) await watches();
 if (isWanted('console')) await ownersConsole();
 if (isWanted('hook')) await connectedAgents();
+if (isWanted('console-app')) await consoleApp();
 const servers = {};
 for (const [name, start] of Object.entries(SERVERS)) servers[name] = await start(pc);
 for (const [group, measure] of Object.entries({ ...AGAINST_PEERS, ...ON_ITS_OWN })) {

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { startRig } from '../../support/agents/rig.js';
+import { ClaudeTranscript } from '../../support/agents/transcripts.js';
 import { keepScreenshot, launchBrowser, seriousFindings } from '../../support/browser.js';
 import { pairedConsole, PHONE } from '../../support/console/page.js';
 import { until } from '../../support/homeport.js';
@@ -98,4 +99,17 @@ it("answers an agent's question by one of its options", async () => {
   expect(
     await until(() => pc.model.results.find((result) => result.includes('Which branch?')), 60_000),
   ).toContain('next');
+});
+
+it('warns before it sends to a large session whose cache has lapsed, and sends when told to', async () => {
+  const old = new ClaudeTranscript(pc.home, { cwd: pc.project('old'), time: Date.now() - 86_400_000 });
+  old.turn('Read it all.', 'Read.', { usage: { cache_read_input_tokens: 190_000 } }).save();
+  await phone.go(`/sessions/${old.id}`);
+  await phone.sees('Read it all.');
+  await phone.field('Message').fill('Once more.');
+  await phone.button('Send').click();
+  await phone.sees('its cache lapsed');
+  expect(pc.model.prompts.join()).not.toContain('Once more.');
+  await phone.button('Send anyway').click();
+  await prompt('Once more.');
 });

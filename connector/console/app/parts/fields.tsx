@@ -105,7 +105,13 @@ export function Segments<Value extends string>(props: Control<Value> & { options
     <div class="segments" role="radiogroup" aria-label={label}>
       {options.map(([option, name]) => (
         <label key={option}>
-          <input type="radio" name={group} checked={option === value} onChange={() => onChange(option)} />
+          <input
+            class="overlaid"
+            type="radio"
+            name={group}
+            checked={option === value}
+            onChange={() => onChange(option)}
+          />
           {name}
         </label>
       ))}

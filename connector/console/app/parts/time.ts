@@ -1,7 +1,10 @@
 type Time = string | number;
 
+/** Made once: a list asks for it on every row, and making one is slow. */
+const CLOCK = new Intl.DateTimeFormat([], { timeStyle: 'short' });
+
 export const clockTime = (time: Time): string =>
-  new Date(time).toLocaleTimeString([], { timeStyle: 'short' });
+  Number.isNaN(new Date(time).getTime()) ? '' : CLOCK.format(new Date(time));
 
 export const fullTime = (time: Time): string =>
   new Date(time).toLocaleString([], { dateStyle: 'medium', timeStyle: 'medium' });

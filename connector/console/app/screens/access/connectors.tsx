@@ -7,11 +7,11 @@ import { useConnectors } from '../../link/shared-reads.ts';
 import { useAction } from '../../parts/action.ts';
 import { Button, SwitchRow } from '../../parts/button.tsx';
 import { OneTimeCode } from '../../parts/copy.tsx';
+import { ItemSheet } from '../../parts/item-sheet.tsx';
 import { dotted, Facts, Pill, Row, Rows, Section, type RowContent } from '../../parts/list.tsx';
 import { Failure } from '../../parts/notice.tsx';
-import { Confirm, Sheet } from '../../parts/sheet.tsx';
+import { Sheet } from '../../parts/sheet.tsx';
 import { fullTime, since } from '../../parts/time.ts';
-import { leaveFor } from '../../shell/place.ts';
 
 const KIND_NAMES = { oauth: 'Signed in', token: 'Token' };
 
@@ -44,26 +44,15 @@ function Right({
 function ConnectorSheet({ id, name, kind, scopes, asks, createdAt, lastCallAt }: ConnectorView): VNode {
   const link = useLink();
   const { refresh } = useConnectors();
-  const [isRevoking, setRevoking] = useState(false);
-  if (isRevoking) {
-    return (
-      <Confirm
-        title={`Revoke ${name}?`}
-        verb="Revoke"
-        act={() =>
-          link
-            .reply('revoke_connector', { id })
-            .then(refresh)
-            .then(() => leaveFor('/access'))
-        }
-        onClose={() => setRevoking(false)}
-      >
-        Its next call fails and its work in flight ends. To come back, it needs your consent again.
-      </Confirm>
-    );
-  }
+  const removal = {
+    verb: 'Revoke',
+    offer: 'Revoke access',
+    consequence:
+      'Its next call fails and its work in flight ends. To come back, it needs your consent again.',
+    act: () => link.reply('revoke_connector', { id }).then(refresh),
+  };
   return (
-    <Sheet title={name} onClose={() => leaveFor('/access')}>
+    <ItemSheet name={name} list="/access" removal={removal}>
       <Section title="It may" note="Turning one on needs your passkey. Turning it off takes effect at once.">
         <Rows>
           {SCOPES.map((scope) => (
@@ -98,10 +87,7 @@ function ConnectorSheet({ id, name, kind, scopes, asks, createdAt, lastCallAt }:
           }}
         />
       </div>
-      <Button tone="bad" onClick={() => setRevoking(true)}>
-        Revoke access
-      </Button>
-    </Sheet>
+    </ItemSheet>
   );
 }
 

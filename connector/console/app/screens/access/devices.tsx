@@ -8,12 +8,12 @@ import type { Data } from '../../link/tools.ts';
 import { useAction } from '../../parts/action.ts';
 import { Button } from '../../parts/button.tsx';
 import { OneTimeCode } from '../../parts/copy.tsx';
+import { ItemSheet } from '../../parts/item-sheet.tsx';
 import { dotted, Facts, Pill, Row, Rows, Section } from '../../parts/list.tsx';
 import { Loaded } from '../../parts/loaded.tsx';
 import { Failure, Notice } from '../../parts/notice.tsx';
-import { Confirm, Sheet } from '../../parts/sheet.tsx';
+import { Sheet } from '../../parts/sheet.tsx';
 import { fullTime, since } from '../../parts/time.ts';
-import { leaveFor } from '../../shell/place.ts';
 import { PUSH_STATES, PushControls } from './this-device.tsx';
 
 function QrCode({ text }: { text: string }): VNode {
@@ -30,28 +30,15 @@ function DeviceSheet({ device }: { device: DeviceView }): VNode {
   const { id, name, host, push, pushProblem, pairedAt, lastSeenAt } = device;
   const link = useLink();
   const { refresh } = useDevices();
-  const [isRevoking, setRevoking] = useState(false);
   const isThis = id === link.deviceId;
-  if (isRevoking) {
-    return (
-      <Confirm
-        title={`Revoke ${name}?`}
-        verb="Revoke"
-        act={() =>
-          link
-            .reply('revoke_device', { id })
-            .then(refresh)
-            .then(() => leaveFor('/access'))
-        }
-        onClose={() => setRevoking(false)}
-      >
-        {isThis ? 'This is the device that you are using. ' : ''}It is cut off at once, and needs a new code
-        to pair again.
-      </Confirm>
-    );
-  }
+  const removal = {
+    verb: 'Revoke',
+    offer: 'Revoke this device',
+    consequence: `${isThis ? 'This is the device that you are using. ' : ''}It is cut off at once, and needs a new code to pair again.`,
+    act: () => link.reply('revoke_device', { id }).then(refresh),
+  };
   return (
-    <Sheet title={name} onClose={() => leaveFor('/access')}>
+    <ItemSheet name={name} list="/access" removal={removal}>
       {(pushProblem ?? push === 'dead') && (
         <Notice title={push === 'dead' ? PUSH_STATES.dead : 'The last push failed'}>
           {pushProblem ?? 'The push service dropped the subscription.'}
@@ -68,10 +55,7 @@ function DeviceSheet({ device }: { device: DeviceView }): VNode {
           }}
         />
       </div>
-      <Button tone="bad" onClick={() => setRevoking(true)}>
-        Revoke this device
-      </Button>
-    </Sheet>
+    </ItemSheet>
   );
 }
 

@@ -30,7 +30,7 @@ const KIND_NAMES: Record<AuditRecord['kind'], string> = {
   owner: 'Your actions',
   'sign-in': 'Sign-ins',
   gateway: 'Gateway',
-  noise: 'Strangers',
+  noise: 'Counts',
 };
 const SPANS = [
   ['', 'Any time'],
@@ -134,7 +134,10 @@ export function AuditLog(): VNode {
               <Row
                 key={record.seq}
                 title={<code>{record.action}</code>}
-                detail={dotted(record.time && clockTime(record.time), record.callerName)}
+                detail={dotted(
+                  record.time && clockTime(record.time),
+                  record.kind === 'noise' ? Object.keys(record.args ?? {}).join(', ') : record.callerName,
+                )}
                 aside={<Pill tone={TONES[record.outcome]}>{record.outcome}</Pill>}
                 onClick={() => setOpened(record)}
               />

@@ -47,6 +47,7 @@ export function DayBars({ days, amounts, shown }: BarsProps): VNode {
           />
         ))}
         <input
+          class="overlaid"
           type="range"
           min={0}
           max={all.length - 1}

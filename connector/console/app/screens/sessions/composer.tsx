@@ -19,6 +19,9 @@ interface Props {
   onSent: () => Promise<void>;
 }
 
+/** The sentence of a refusal that tells a chat how to go on. The owner gets a button in its place. */
+const HOW_TO_CONFIRM = / [^.]*confirm: true[^.]*\./;
+
 function Chip({ icon, text, onRemove }: { icon: IconName; text: string; onRemove: () => void }): VNode {
   return (
     <li>
@@ -82,7 +85,7 @@ export function Composer({ session: { id, agent, state }, fork, onUnfork, onSent
     if (!isEmpty) send();
   };
   const attach = (added: FileList | null | undefined): void => setFiles([...files, ...(added ?? [])]);
-  const cause = failure ?? stopping.failure;
+  const cause = failure?.replace(HOW_TO_CONFIRM, '') ?? stopping.failure;
 
   return (
     <footer class="composer">
@@ -90,7 +93,7 @@ export function Composer({ session: { id, agent, state }, fork, onUnfork, onSent
         <Notice
           tone="bad"
           action={
-            failure?.includes('confirm: true') && (
+            HOW_TO_CONFIRM.test(failure ?? '') && (
               <Button small onClick={() => send(true)}>
                 Send anyway
               </Button>

@@ -11,8 +11,10 @@ export function statusOf({ state, turn }: SessionRow): { name: string; icon: Ico
     : { name: 'Closed', icon: 'chat', tone: 'plain' };
 }
 
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
+
 /** `84K`, `1.2M` */
-export const compact = (amount: number): string => amount.toLocaleString('en', { notation: 'compact' });
+export const compact = (amount: number): string => COMPACT.format(amount);
 
 export function contextOf({ contextTokens, contextWindow }: SessionRow): string | undefined {
   if (!contextTokens) return undefined;

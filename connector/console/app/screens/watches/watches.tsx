@@ -4,12 +4,12 @@ import type { WatchView } from '../../../../tools/watches/view.ts';
 import { useLink, useNow, useRead } from '../../link/hooks.ts';
 import { Button } from '../../parts/button.tsx';
 import type { Tone } from '../../parts/icon.tsx';
+import { ItemSheet } from '../../parts/item-sheet.tsx';
 import { dotted, Facts, Pill, Row, Rows, Section } from '../../parts/list.tsx';
 import { Loaded } from '../../parts/loaded.tsx';
 import { Empty } from '../../parts/notice.tsx';
-import { Confirm, Sheet } from '../../parts/sheet.tsx';
 import { fullTime, since } from '../../parts/time.ts';
-import { leaveFor, type PlaceProps } from '../../shell/place.ts';
+import type { PlaceProps } from '../../shell/place.ts';
 import { Screen } from '../../shell/screen.tsx';
 import { iconOf, NewWatch } from './new-watch.tsx';
 
@@ -26,24 +26,12 @@ const FRESH = { on: ['watches'], calmMs: 500, everyMs: 30_000 } as const;
 function WatchSheet({ watch, onRemoved }: { watch: WatchView; onRemoved: () => Promise<void> }): VNode {
   const { id, name, state, watching, status, creator, createdAt, wake, once, latest } = watch;
   const link = useLink();
-  const [isRemoving, setRemoving] = useState(false);
-  if (isRemoving) {
-    return (
-      <Confirm
-        title={`Remove ${name}?`}
-        verb="Remove"
-        act={() =>
-          link
-            .reply('remove_status_watch', { id })
-            .then(onRemoved)
-            .then(() => leaveFor('/watches'))
-        }
-        onClose={() => setRemoving(false)}
-      >
-        You will hear no more from it. What it watches is not touched.
-      </Confirm>
-    );
-  }
+  const removal = {
+    verb: 'Remove',
+    offer: 'Remove this watch',
+    consequence: 'You will hear no more from it. What it watches is not touched.',
+    act: () => link.reply('remove_status_watch', { id }).then(onRemoved),
+  };
   const facts = {
     State: <Pill tone={STATES[state].tone}>{STATES[state].name}</Pill>,
     Watches: dotted(watching, once && 'once'),
@@ -52,7 +40,7 @@ function WatchSheet({ watch, onRemoved }: { watch: WatchView; onRemoved: () => P
     Created: `${fullTime(createdAt)}, by ${creator.kind === 'owner' ? 'you' : creator.name}`,
   };
   return (
-    <Sheet title={name} onClose={() => leaveFor('/watches')}>
+    <ItemSheet name={name} list="/watches" removal={state === 'ended' ? undefined : removal}>
       <div class="card padded">
         <Facts of={facts} />
       </div>
@@ -61,12 +49,7 @@ function WatchSheet({ watch, onRemoved }: { watch: WatchView; onRemoved: () => P
           <p class="card padded as-written">{latest.text}</p>
         </Section>
       )}
-      {state !== 'ended' && (
-        <Button tone="bad" onClick={() => setRemoving(true)}>
-          Remove this watch
-        </Button>
-      )}
-    </Sheet>
+    </ItemSheet>
   );
 }
 
