@@ -56,7 +56,7 @@ export class Broadcast {
         this.#heard(outlet, mark);
         report({ event: 'video', peer: 'heard' });
       },
-      onSent: () => report({ event: 'video', peer: 'sent' }),
+      onSent: (bytes) => report({ event: 'video', peer: 'sent', bytes }),
       onLostTrack: () => stream.sendKeyFrame(),
       onClosed: () => stream.remove(outlet),
     });

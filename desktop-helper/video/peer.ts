@@ -28,7 +28,7 @@ const CLOSING_MS = 100;
 export interface PeerEvents {
   onOpen(): void;
   onMark(mark: number): void;
-  onSent(): void;
+  onSent(bytes: number): void;
   onLostTrack(): void;
   onClosed(): void;
 }
@@ -141,6 +141,6 @@ export class Peer implements Carrier {
       });
       await this.#sender.sendRtp(new RtpPacket(header, payload));
     }
-    this.#events.onSent();
+    this.#events.onSent(parts.reduce((sum, { length }) => sum + length, 0));
   }
 }

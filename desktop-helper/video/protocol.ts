@@ -84,6 +84,7 @@ export type VideoEvent = { event: 'video' } & (
   /** Base64 of one H.264 frame in Annex B form. */
   | { socket: number; frame: string }
   | { socket: number; closed: true }
-  | { peer: 'sent' | 'heard' }
+  | { peer: 'sent'; bytes: number }
+  | { peer: 'heard' }
   | { ffmpegFailed: string }
 );

@@ -19,7 +19,7 @@ export function lastViewing(facts: Facts): z.output<typeof lastSchema> | undefin
 export function recordViewing(
   { ledger, facts, log }: { ledger: Ledger; facts: Facts; log: Log },
   holder: Holder,
-  { frames, report, startedAt }: Viewing,
+  { frames, bytes, report, startedAt }: Viewing,
   why: string,
 ): void {
   // By what was sent, and not by the card's word.
@@ -36,6 +36,7 @@ export function recordViewing(
     },
     outcome: 'ok',
     detail: why,
+    bytes,
     ms: Math.round(performance.now() - startedAt),
   });
   written.catch((error: unknown) => log.error({ err: error }, 'the audit log cannot be written'));

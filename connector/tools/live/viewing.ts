@@ -35,6 +35,7 @@ export class Viewing extends EventEmitter<{ ended: [why: string] }> {
   readonly viewer: string;
   readonly startedAt = performance.now();
   readonly frames: Record<Transport, number> = { webrtc: 0, socket: 0, jpeg: 0 };
+  bytes = 0;
   /** As the card last reported them. */
   report: { transport: Transport; failures: Failures } | undefined;
   readonly #setting: Setting;
@@ -52,7 +53,7 @@ export class Viewing extends EventEmitter<{ ended: [why: string] }> {
 
   async still(wanted: Params<'still'>): Promise<Result<'still'>> {
     const still = await this.#ask('still', wanted);
-    if (still.jpeg) this.frames.jpeg++;
+    if (still.jpeg) this.#count('jpeg', still.jpeg.length);
     return still;
   }
 
@@ -133,14 +134,20 @@ export class Viewing extends EventEmitter<{ ended: [why: string] }> {
       if (event.socket === this.#line?.id) this.#pass(event, this.#line.line);
     } else if ('ffmpegFailed' in event) {
       this.#setting.log.error({ errors: event.ffmpegFailed }, 'ffmpeg failed');
-    } else if (event.peer === 'sent') this.frames.webrtc++;
+    } else if (event.peer === 'sent') this.#count('webrtc', event.bytes);
     else this.#silence.refresh();
   }
 
   #pass(event: Extract<VideoEvent, { socket: number }>, line: Line): void {
     if ('closed' in event) return line.close();
     if ('notice' in event) return line.send(event.notice);
-    this.frames.socket++;
-    return line.send(Buffer.from(event.frame, 'base64'));
+    const frame = Buffer.from(event.frame, 'base64');
+    this.#count('socket', frame.length);
+    return line.send(frame);
+  }
+
+  #count(transport: Transport, bytes: number): void {
+    this.frames[transport]++;
+    this.bytes += bytes;
   }
 }
