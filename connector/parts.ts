@@ -86,7 +86,8 @@ export function buildParts(account: Account, running?: Running): Parts {
   const audit = openAudit(account.stateFolder);
   const ledger = new Ledger(audit);
   const facts = new Facts(state);
-  const devices = new Devices(state);
+  const codes = new PairingCodes(state);
+  const devices = new Devices(state, codes);
   const notifications = new Notifications(state, { devices, settings });
   const parts = {
     settings,
@@ -96,7 +97,7 @@ export function buildParts(account: Account, running?: Running): Parts {
     tally: new Tally(ledger),
     log: openLog(account.stateFolder),
     connectors: new Connectors(state, facts),
-    codes: new PairingCodes(state),
+    codes,
     devices,
     notifications,
     changes: new Changes(),
@@ -196,6 +197,7 @@ export function buildParts(account: Account, running?: Running): Parts {
       safeShell.close();
       void videoSocket.close();
       parts.connectors.close();
+      devices.close();
       ledger.flush();
       audit.close();
       state.close();

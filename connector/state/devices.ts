@@ -3,6 +3,7 @@ import * as z from 'zod';
 import type { Database } from '../../audit/schema.ts';
 import { Refusal } from '../../policy/refusal.ts';
 import { PairingCodes } from './pairing-codes.ts';
+import { Withdrawals } from './withdrawals.ts';
 
 const base64url = z.base64url().max(2000);
 
@@ -37,12 +38,15 @@ export const UNPAIRED =
 export class Devices extends EventEmitter<{ changed: [] }> {
   readonly codes: PairingCodes;
   readonly #db: Database;
+  readonly #connectorCodes: PairingCodes;
   readonly #byId = new Map<string, Device>();
   readonly #controllers = new Map<string, AbortController>();
+  readonly #withdrawals = new Withdrawals();
 
-  constructor(db: Database) {
+  constructor(db: Database, connectorCodes: PairingCodes) {
     super();
     this.#db = db;
+    this.#connectorCodes = connectorCodes;
     this.codes = new PairingCodes(db, 'device');
     for (const { record } of db.prepare('SELECT record FROM devices ORDER BY rowid').all()) {
       const device = deviceSchema.parse(JSON.parse(String(record)));
@@ -86,10 +90,17 @@ export class Devices extends EventEmitter<{ changed: [] }> {
     this.#byId.delete(id);
     this.#controllers.get(id)?.abort(new Refusal(UNPAIRED));
     this.#controllers.delete(id);
-    this.#db.prepare('DELETE FROM devices WHERE id = ?').run(id);
-    // It may have made one, with which it could come back.
-    this.codes.withdrawAll();
+    // It may have made a code, with which it could come back as a device or a connector.
+    const removals = [this.codes.withdrawAll(), this.#connectorCodes.withdrawAll()];
     this.emit('changed');
+    this.#withdrawals.save(() => {
+      this.#db.prepare('DELETE FROM devices WHERE id = ?').run(id);
+      for (const remove of removals) remove();
+    });
+  }
+
+  close(): void {
+    this.#withdrawals.close();
   }
 
   /** Fires when the device is revoked. */

@@ -10,6 +10,8 @@ export const CODE_MINUTES = 10;
 export class PairingCodes {
   readonly #db: Database;
   readonly #prefix: string;
+  /** Void, though the disk may still hold them. */
+  readonly #withdrawn = new Set<string>();
 
   /** A code is good only for the purpose that it was issued for. */
   constructor(db: Database, purpose: 'connector' | 'device' = 'connector') {
@@ -28,18 +30,30 @@ export class PairingCodes {
   }
 
   isValid(typed: string): boolean {
+    const hash = this.#hash(typed);
     const find = this.#db.prepare('SELECT 1 FROM pairing_codes WHERE hash = ? AND expires_at > ?');
-    return find.get(this.#hash(typed), Date.now()) !== undefined;
+    return !this.#withdrawn.has(hash) && find.get(hash, Date.now()) !== undefined;
   }
 
   /** Uses the code up. */
   redeem(typed: string): boolean {
-    const remove = this.#db.prepare('DELETE FROM pairing_codes WHERE hash = ? AND expires_at > ?');
-    return remove.run(this.#hash(typed), Date.now()).changes > 0;
+    if (!this.isValid(typed)) return false;
+    this.#remove(this.#hash(typed));
+    return true;
   }
 
-  withdrawAll(): void {
-    this.#db.prepare('DELETE FROM pairing_codes WHERE hash LIKE ?').run(`${this.#prefix}%`);
+  /** Voids every unused code at once. Returns the write that makes it last. */
+  withdrawAll(): () => void {
+    const unused = this.#db.prepare('SELECT hash FROM pairing_codes WHERE hash LIKE ?');
+    for (const { hash } of unused.all(`${this.#prefix}%`)) this.#withdrawn.add(String(hash));
+    return () => {
+      for (const hash of this.#withdrawn) this.#remove(hash);
+    };
+  }
+
+  #remove(hash: string): void {
+    this.#db.prepare('DELETE FROM pairing_codes WHERE hash = ?').run(hash);
+    this.#withdrawn.delete(hash);
   }
 
   /** Case, spaces, dashes and look-alike letters do not matter. */

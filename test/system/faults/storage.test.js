@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
+import { Device, finishPairing, pairDevice } from '../../support/device.js';
 import { BIN, callTool, Homeport, spawnChild, startHomeport, until } from '../../support/homeport.js';
 
 /** A PC whose state folder is a small disk of its own, in a mount namespace. */
@@ -58,6 +59,23 @@ it('refuses calls on a full disk, still lets the owner shut a chat out, and goes
   await pc.stop();
   await pc.start();
   await expect(callTool(pc.url, other.token, 'get_gpu_status')).rejects.toThrow('HTTP 401');
+});
+
+it('a device that is revoked on a full disk stays revoked, and so do its codes', async () => {
+  const pc = await onSmallDisk();
+  await pc.start();
+  const lost = await pairDevice(pc);
+  const { url, code } = await lost.data('create_device_code');
+  const filler = join(pc.state, 'filler');
+  await pc.inside('dd', 'if=/dev/zero', `of=${filler}`, 'bs=4096', 'count=2000');
+
+  expect((await pc.cli('devices', 'revoke', lost.id)).stderr).toMatch(/in force now, but could not be saved/);
+  await expect(lost.call('list_folders')).rejects.toThrow('not paired');
+  await expect(finishPairing(new Device(url), code)).rejects.toThrow('That code is wrong');
+  await pc.inside('rm', filler);
+  await pc.stop();
+  await pc.start();
+  expect(await pc.json('devices')).toEqual([]);
 });
 
 it('does not start on a read-only state folder, and says why', async () => {
