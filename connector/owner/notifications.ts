@@ -28,9 +28,9 @@ export interface Notice {
   problem?: string | undefined;
   /** The place in the console that it opens. */
   link?: string | undefined;
-  /** On whose behalf it is sent. A connector is capped at `important`, and limited in number. */
+  /** On whose behalf it is sent. A connector is capped at `important`. Only the owner is not limited in number. */
   caller?: { readonly kind: string; readonly id: string } | undefined;
-  /** For news that must not be lost: past a connector's limit it is stored unpushed, not refused. */
+  /** For news that must not be lost: past its caller's limit it is stored unpushed, not refused. */
   overLimit?: 'store' | undefined;
   /** For a request: it is pushed at once, and not at all once this time has passed. */
   answerWithinMs?: number | undefined;
@@ -151,10 +151,13 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
   }
 
   #store(notice: Notice): { notification: Notification; routing: Routing } {
-    const connector = notice.caller?.kind === 'connector' ? notice.caller.id : null;
-    const flood = connector && this.#flood(connector);
+    const { caller } = notice;
+    const severity =
+      caller?.kind === 'connector' && notice.severity === 'critical' ? 'important' : notice.severity;
+    const limited = caller?.kind === 'owner' ? undefined : caller;
+    const flood = limited && this.#flood(limited, severity);
     if (flood && notice.overLimit !== 'store') throw flood;
-    const severity = connector && notice.severity === 'critical' ? 'important' : notice.severity;
+    const countedFor = limited && !flood ? limited.id : null;
     const source = visible(safe(notice.source, 100));
     const message = safe(notice.message, LONGEST_MESSAGE);
     const problem = notice.problem ?? digest(`${source}\n${message}`);
@@ -169,7 +172,7 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
           `INSERT INTO notifications (time, severity, source, message, problem, link, connector, repeats)
            VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING *`,
         )
-        .all(Date.now(), severity, source, message, problem, link, flood ? null : connector, Number(repeats));
+        .all(Date.now(), severity, source, message, problem, link, countedFor, Number(repeats));
       const stored = toNotification(row[0] ?? {});
       this.#db.prepare('DELETE FROM notifications WHERE id <= ?').run(stored.id - KEPT);
       return {
@@ -198,18 +201,20 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
     return devices.length;
   }
 
-  #flood(connector: string): Refusal | undefined {
+  /** Critical ones are counted apart, so that an agent's chatter cannot use up its alarm. */
+  #flood({ kind, id }: NonNullable<Notice['caller']>, severity: Severity): Refusal | undefined {
     const most = this.#parts.settings.current.limits.notificationsPerTenMinutes;
     const now = Date.now();
     const recent = this.#db
       .prepare(
-        'SELECT count(*) AS n, min(time) AS first FROM notifications WHERE connector = ? AND time > ? AND time <= ?',
+        `SELECT count(*) AS n, min(time) AS first FROM notifications
+         WHERE connector = ? AND time > ? AND time <= ? AND (severity = 'critical') = ?`,
       )
-      .get(connector, now - WINDOW_MS, now);
+      .get(id, now - WINDOW_MS, now, Number(severity === 'critical'));
     if (Number(recent?.n) < most) return undefined;
     const minutes = Math.ceil((Number(recent?.first) + WINDOW_MS - now) / 60_000);
     return new Refusal(
-      `This connector has sent ${most} notifications in ten minutes (limits.notificationsPerTenMinutes), so this one was not sent. Try again in ${minutes} min.`,
+      `This ${kind} has sent ${most} notifications in ten minutes (limits.notificationsPerTenMinutes), so this one was not sent. Try again in ${minutes} min.`,
     );
   }
 }

@@ -71,7 +71,12 @@ const limits = z.strictObject({
   questionSeconds: whole(1, 86_400, 28_800, "Wait for the answer to an agent's question"),
   approvalsWaiting: whole(1, 100, 5, 'Requests that one connector can have waiting for approval'),
   approvalsPerHour: whole(1, 10_000, 30, 'Requests by one connector in an hour that were not approved'),
-  notificationsPerTenMinutes: whole(1, 10_000, 10, 'Notifications from one connector in ten minutes'),
+  notificationsPerTenMinutes: whole(
+    1,
+    10_000,
+    10,
+    'Notifications from one connector or agent session in ten minutes',
+  ),
   callsPerMinute: whole(1, 100_000_000, 3000, 'Calls by one connector in a minute'),
   callsAtOnce: whole(1, 10_000, 32, 'Calls and jobs that one connector can have running'),
   safeCommandSeconds: whole(1, 3600, 30, 'Time until `run_safe_command` is ended'),

@@ -65,6 +65,8 @@ export class Courier {
       if (notifications.find(id)?.problem.startsWith(APPROVAL_PROBLEM)) notifications.outbox.withdraw([id]);
     }
     notifications.outbox.on('queued', () => this.wake());
+    // A critical one that must wait its turn queues nothing yet.
+    notifications.on('added', ({ severity }) => severity === 'critical' && this.wake());
     devices.on('changed', () => {
       for (const sending of this.#sending.values()) if (!devices.find(sending.device)) sending.abort();
       this.wake();

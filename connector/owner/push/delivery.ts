@@ -16,7 +16,7 @@ const NOT_PUSHED = {
   info: 'Severity info is never pushed.',
   rationed:
     'It was not pushed again so soon, and is repeated later if the owner is away and has not seen it.',
-  'over limit': 'It was not pushed, as this connector has sent too many (limits.notificationsPerTenMinutes).',
+  'over limit': 'It was not pushed, as its sender has sent too many (limits.notificationsPerTenMinutes).',
   'no device': 'It was not pushed, as no device takes pushes. The owner can pair one: homeport console',
 };
 

@@ -1,4 +1,5 @@
 // The notifier's rules, against a push service on loopback.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { startWithControl } from '../../support/approvals.js';
 import { pairDevice, restart } from '../../support/device.js';
@@ -223,4 +224,27 @@ test("a local agent can be critical, which only the owner's digest then shows", 
   const item = { state: 'wrong', text: 'Data loss', link: '/sessions/abc', section: 'Notifications' };
   expect((await phone.data('get_digest')).items).toContainEqual(item);
   expect((await (await pc.connect()).call('get_digest')).text).not.toContain('Data loss');
+});
+
+test('a looping local agent is refused too, and can still raise an alarm', async () => {
+  const { pc, pushed } = await withClock();
+  const agent = { kind: 'agent', id: 'claude:abc', name: 'Claude Code', session: 'abc' };
+  const notify = (message, severity) =>
+    pc.gateway.parts.pipeline.call(agent, 'notify_user', { message, severity });
+  for (const severity of ['important', 'critical']) {
+    for (let n = 0; n < 10; n++) await notify(`${severity} ${n}`, severity);
+    expect((await notify('More', severity)).text).toMatch(/^This agent has sent 10 notifications/);
+    expect(await pushed()).toHaveLength(10);
+  }
+});
+
+test('a problem that returns soon after it was seen is pushed when its turn comes', async () => {
+  const { push, notifications, after, raise } = await withClock();
+  notifications.markSeen({ ids: [(await raise('disk')).notification.id] });
+  await after(5);
+  // Lets the courier take its last look, and fall asleep.
+  await sleep(1);
+  notifications.add({ severity: 'critical', source: 'test', problem: 'disk', message: 'Full again' });
+  vi.setSystemTime(Date.now() + 15 * MINUTE);
+  expect((await push.saying('Full again')).headers.urgency).toBe('high');
 });
