@@ -56,6 +56,8 @@ export function tunnelTools({ tunnel, probe, settings, signInFailures, log }: To
       name: 'tunnel_status',
       scope: 'owner',
       effect: 'reads',
+      // Its data holds the words by which the doctor knows this gateway.
+      harmless: false,
       description: 'The state of Tailscale and of the Funnel entry.',
       input: {},
       async run(_, { signal }) {

@@ -30,9 +30,11 @@ export function replayTool(parts: { audit: Database; pipeline(): Pipeline }): To
     name: 'replay_call',
     scope: 'owner',
     effect: 'reads',
+    // It can run reads that need the passkey themselves.
+    harmless: false,
     description: "Runs a recorded read-only call again, under today's policy.",
     input: { seq: z.int(), asOwner: z.boolean().default(false) },
-    async run({ seq, asOwner }) {
+    async run({ seq, asOwner }, { caller: owner, signal }) {
       const pipeline = parts.pipeline();
       const [record] = records(parts.audit, {}, seq - 1);
       if (record?.seq !== seq) throw new Refusal(`There is no record ${seq}.`);
@@ -49,7 +51,7 @@ export function replayTool(parts: { audit: Database; pipeline(): Pipeline }): To
         throw error;
       }
       // As the owner, so that the ledger never credits a connector with a call that it did not make.
-      const reply = await pipeline.call(OWNER, record.action, record.args ?? {});
+      const reply = await pipeline.call(owner, record.action, record.args ?? {}, signal);
       return answer(reply.isError ? 'refused' : 'ok', reply.text);
     },
   });

@@ -56,6 +56,8 @@ export function settingsTools(settings: Settings): Tool[] {
       name: 'get_settings',
       scope: 'owner',
       effect: 'reads',
+      // Its data holds the TURN password.
+      harmless: false,
       description: 'One setting, or all of them.',
       input: { key: z.string().optional() },
       run({ key }) {

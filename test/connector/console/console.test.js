@@ -64,9 +64,9 @@ test('a request cannot be replayed, or its signature moved to another tool or bo
   const request = await phone.signed('list_folders');
   expect((await send(request)).status).toBe(200);
   expect(await send(request)).toMatchObject({ status: 401, message: 'This request was made before.' });
-  const [path, init] = await phone.signed('get_settings', { key: 'name' });
+  const [path, init] = await phone.signed('query_audit', { action: 'pause' });
   expect((await send([`${ROUTES.call}pause`, init])).status).toBe(401);
-  expect((await send([path, { ...init, body: '{"key":"port"}' }])).status).toBe(401);
+  expect((await send([path, { ...init, body: '{"action":"resume"}' }])).status).toBe(401);
 });
 
 test.each([

@@ -74,6 +74,15 @@ test('a code that a device made is void once that device is revoked', async () =
   await expect(finishPairing(new Device(url), code)).rejects.toThrow('That code is wrong');
 });
 
+test('so is a code for a connector', async () => {
+  const pc = await startInProcess();
+  onTestFinished(() => pc.stop());
+  const lost = await pairDevice(pc);
+  const { code } = await lost.data('create_pairing_code');
+  await lost.data('revoke_device', { id: lost.id });
+  expect(pc.gateway.parts.codes.isValid(code)).toBe(false);
+});
+
 test.each([
   ['resume', {}],
   ['create_pairing_code', {}],
@@ -85,8 +94,18 @@ test.each([
   ['run_command', { command: 'echo hi' }],
   ['write_file', { path: 'x', content: '' }],
   ['stop_gateway', {}],
+  ['get_settings', {}],
+  ['tunnel_status', {}],
+  ['replay_call', { seq: 1 }],
 ])('%s needs the passkey', async (tool, args) => {
   expect(await send(await phone.signed(tool, args))).toMatchObject({ status: 403, error: 'passkey' });
+});
+
+test('a call that a device replays is recorded under that device', async () => {
+  await pc.call('get_gpu_status');
+  const latest = async () => (await phone.data('query_audit', { action: 'get_gpu_status' })).records[0];
+  await phone.data('replay_call', { seq: (await latest()).seq, asOwner: true });
+  expect(await latest()).toMatchObject({ caller: phone.id });
 });
 
 test('pausing needs no passkey', async () => {
@@ -134,8 +153,8 @@ test('takes a large body only with a passkey, and only up to the limit', async (
   await expect(phone.call('write_file', { path: 'x', content: content.repeat(3) })).rejects.toThrow(
     'limit of 2 MB',
   );
-  await expect(phone.call('get_settings', { key: content })).rejects.toThrow('limit of 64 KB');
-  expect((await send(await phone.signed('get_settings', { key: 'k'.repeat(70_000) }))).status).toBe(413);
+  await expect(phone.call('query_audit', { action: content })).rejects.toThrow('limit of 64 KB');
+  expect((await send(await phone.signed('query_audit', { action: 'k'.repeat(70_000) }))).status).toBe(413);
 });
 
 test("tells of each change, but not of the console's own reading", async () => {
@@ -151,7 +170,8 @@ test("tells of each change, but not of the console's own reading", async () => {
     await phone.call(tool);
   events.socket.ping();
   await new Promise((resolve) => events.socket.once('pong', resolve));
-  expect(events.topics).toEqual([]);
+  // The first look at the sessions is news, whenever it comes.
+  expect(events.topics.filter((topic) => topic !== 'sessions')).toEqual([]);
 
   await pc.call('list_directory', { path: '~' });
   await events.heard('audit');
