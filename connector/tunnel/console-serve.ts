@@ -22,7 +22,7 @@ export class ConsoleServe {
   async open(port: number, node: TailnetNode, beforeChange?: () => Promise<unknown>): Promise<void> {
     requireReady(node);
     const served = await this.#read(node);
-    this.#requireRoom(served, port);
+    this.#requireRoom(served);
     if (served.rootPort !== port || served.isPublic) {
       await beforeChange?.();
       const { words, approvalUrl } = await this.#tailscale.serveRoot(TAILNET_PORT, port);
@@ -45,9 +45,9 @@ export class ConsoleServe {
     if (!entry) return false;
     const node = await this.#tailscale.node();
     requireSignedIn(node);
-    if ((await this.#read(node)).rootPort !== entry.port) return false;
+    if (!this.#isOurs(await this.#read(node))) return false;
     const { words } = await this.#tailscale.unserveRoot(TAILNET_PORT);
-    if ((await this.#read(node)).rootPort === entry.port)
+    if (this.#isOurs(await this.#read(node)))
       throw new Broken("Tailscale did not remove the console's entry.", `It said: ${words}`);
     return true;
   }
@@ -69,12 +69,17 @@ export class ConsoleServe {
         `The console was at ${host}, but this PC is now ${node.host}.`,
         'Pair each device again: homeport console',
       );
+    this.#requireRoom(served);
     if (served.rootPort !== port)
       throw new Broken("The console's entry in Tailscale is gone.", 'Run: homeport console');
     return ok(`${this.#address.tailnetUrl} serves it to your tailnet only.`);
   }
 
-  #requireRoom(served: ServedPort, port: number): void {
+  #isOurs({ rootPort }: ServedPort): boolean {
+    return rootPort !== undefined && [this.#address.port, this.#address.entry?.port].includes(rootPort);
+  }
+
+  #requireRoom(served: ServedPort): void {
     const taken = (what: string): Broken =>
       new Broken(
         `Tailscale already uses port ${TAILNET_PORT} for ${what}, and the console needs that port to itself.`,
@@ -84,9 +89,7 @@ export class ConsoleServe {
     if (served.isNotHttps) throw taken('something other than HTTPS');
     // A page on another mount would share the console's origin, and with it the device key.
     if (served.otherMounts.length > 0) throw taken(visible(served.otherMounts.join(', ')));
-    const isOurs =
-      served.rootPort !== undefined && [port, this.#address.entry?.port].includes(served.rootPort);
-    if (served.rootTarget && !isOurs) throw taken(served.rootTarget);
+    if (served.rootTarget && !this.#isOurs(served)) throw taken(served.rootTarget);
   }
 
   async #read({ host }: TailnetNode): Promise<ServedPort> {

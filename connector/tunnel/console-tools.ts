@@ -41,7 +41,9 @@ export function consoleTools({ consoleAddress: address, devices, programs, tunne
     new ConsoleServe(new Tailscale(programs, signal), address);
   const judge = (signal: AbortSignal): Finding | Promise<Finding> => {
     if (!tunnel.gatewayRuns) return skipped('It needs a running gateway.');
-    if (address.entry) return serve(signal).judge(port(), address.entry.host);
+    const { entry } = address;
+    // In turn, since just after a start the watchdog is still putting the entry back.
+    if (entry) return tunnel.inTurn(() => serve(signal).judge(port(), entry.host));
     if (address.port === undefined) return warning('The console does not listen.', address.obstacle);
     return ok(`It is at ${address.localUrl}, on this PC only.`);
   };

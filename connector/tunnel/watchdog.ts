@@ -3,9 +3,7 @@ import { BY_GATEWAY } from '../../audit/record.ts';
 import { errorMessage } from '../../policy/refusal.ts';
 import type { Severity } from '../owner/views.ts';
 import type { Facts } from '../state/facts.ts';
-import type { Log } from '../state/log.ts';
-import type { Settings } from '../state/settings.ts';
-import { keepConsoleServed, type UpkeepParts } from './console-upkeep.ts';
+import { ConsoleUpkeep, type UpkeepParts } from './console-upkeep.ts';
 import { Broken, inWords } from './finding.ts';
 import type { Funnel } from './funnel.ts';
 import type { Entry } from './publication.ts';
@@ -14,9 +12,7 @@ import type { Tunnel } from './tunnel.ts';
 
 interface WatchdogParts extends UpkeepParts {
   tunnel: Tunnel;
-  settings: Settings;
   facts: Facts;
-  log: Log;
 }
 
 /** Tailscale is often still starting at the first look after a boot or a wake. */
@@ -37,7 +33,6 @@ class Watchdog {
   readonly #signal: AbortSignal;
   #badLooks = 0;
   #failedRepairs = 0;
-  #consoleRestsUntil = 0;
 
   constructor(parts: WatchdogParts, signal: AbortSignal) {
     this.#parts = parts;
@@ -47,14 +42,16 @@ class Watchdog {
   async run(): Promise<void> {
     const { tunnel, settings, log } = this.#parts;
     const signal = this.#signal;
+    const upkeep = new ConsoleUpkeep(this.#parts);
     while (!signal.aborted) {
       await tunnel
-        .inTurn(() => this.#look().finally(() => this.#lookAtConsole()))
+        .inTurn(() => this.#look().finally(() => upkeep.look(signal)))
         .catch((error: unknown) => signal.aborted || log.error({ err: error }, 'the watchdog failed'));
       // Each attempt at a repair is a record in the audit log.
       const backoff = Math.min(2 ** this.#failedRepairs, LONGEST_BACKOFF);
       await sleep(settings.current.tunnel.checkSeconds * 1000 * backoff, 0, { signal }).catch(() => 0);
     }
+    await tunnel.inTurn(() => upkeep.leave());
   }
 
   async #look(): Promise<void> {
@@ -79,16 +76,6 @@ class Watchdog {
     facts.set('tunnel.told.outage', '');
     this.#parts.notifications.resolve('tunnel:outage');
     if (entry && !repaired) this.#notify('info', 'Tailscale serves Homeport again.');
-  }
-
-  /** Its outages are the doctor's to explain: the owner who needs the console sees them at once. */
-  async #lookAtConsole(): Promise<void> {
-    if (Date.now() < this.#consoleRestsUntil) return;
-    await keepConsoleServed(this.#parts, this.#signal).catch((error: unknown) => {
-      if (!(error instanceof Broken)) throw error;
-      // Each attempt at a repair is a record in the audit log.
-      this.#consoleRestsUntil = Date.now() + this.#parts.settings.current.tunnel.checkSeconds * 5000;
-    });
   }
 
   /** Returns whether the owner was told of a repair. */
@@ -150,9 +137,7 @@ class Watchdog {
 /** For a gateway that cannot listen: its entry would put whatever holds the port on the internet. */
 export async function suspendEntry(parts: WatchdogParts): Promise<void> {
   const { tunnel, notifications, ledger, log } = parts;
-  await keepConsoleServed(parts).catch((error: unknown) =>
-    log.warn({ cause: errorMessage(error) }, "the console's entry may lead to another program"),
-  );
+  await new ConsoleUpkeep(parts).leave();
   try {
     const { entry } = tunnel.publication;
     if (!entry || !(await (await tunnel.funnel()).suspend(entry))) return;
@@ -165,7 +150,7 @@ export async function suspendEntry(parts: WatchdogParts): Promise<void> {
   }
 }
 
-/** Keeps the Funnel entry that the owner published in place. Returns the way to stop. */
+/** Keeps the owner's Funnel and Serve entries in place. Returns the way to stop. */
 export function startWatchdog(parts: WatchdogParts): () => Promise<void> {
   const stopping = new AbortController();
   const running = new Watchdog(parts, stopping.signal).run();

@@ -91,13 +91,50 @@ test('puts a lost entry back, and takes it down when another program has the por
   await until(() => servedPort(tailnet) === port);
 
   await pc.json('config', 'set', 'console.port', port);
-  await pc.stop();
+  await pc.stop('SIGKILL');
   const squatter = createServer().listen(port, '127.0.0.1');
   await once(squatter, 'listening');
   onTestFinished(() => void squatter.close());
   await pc.start();
   await until(() => !servedPort(tailnet));
   expect(await status(pc)).toContain(`port, ${port}, is taken by another program`);
+});
+
+test('takes the entry down while it is stopped, and puts it back as soon as Tailscale is up', async () => {
+  const { pc, tailnet } = await newPc({ tunnel: { checkSeconds: 0.2 } });
+  await pc.cli('console');
+  await pc.stop();
+  expect(tailnet.serve).toEqual({});
+  await pc.start();
+  expect(await status(pc)).toContain('serves it to your tailnet only');
+
+  await pc.stop();
+  tailnet.setNode({ daemon: false });
+  await pc.start();
+  await tailnet.looked(1);
+  tailnet.setNode();
+  await until(() => servedPort(tailnet));
+});
+
+test("leaves no entry at a former port, and names a page that shares the console's origin", async () => {
+  const { pc, tailnet } = await newPc();
+  await pc.cli('console');
+  tailnet.serve = onTailnet({ '/': `http://127.0.0.1:${servedPort(tailnet)}`, '/files': APP });
+  expect(await status(pc)).toContain('uses port 8443 for /files');
+  await pc.stop('SIGKILL');
+  pc.port = 0;
+  await pc.start();
+  await until(() => !tailnet.serve.Web[`${HOST}:8443`].Handlers['/']);
+  expect(tailnet.serve).toEqual(onTailnet({ '/files': APP }));
+});
+
+test('takes no passkey answer that was given to a page of the public listener', async () => {
+  const { pc, tailnet } = await newPc();
+  const phone = await pairOverTailnet(pc, tailnet, PHONE);
+  phone.passkey.origin = `https://${HOST}`;
+  await expect(phone.call('resume')).rejects.toThrow('The passkey check failed');
+  phone.headers = { ...phone.headers, host: HOST, origin: `https://${HOST}` };
+  await expect(phone.call('resume')).rejects.toThrow('not at this address');
 });
 
 test('while a chat controls the desktop a phone approves, and no browser on this PC does', async () => {
