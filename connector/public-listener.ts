@@ -13,7 +13,7 @@ import { STYLE_SOURCE } from './oauth/page-style.ts';
 import { oauthRoutes } from './oauth/routes.ts';
 import type { Parts } from './parts.ts';
 import { wantsVideoSocket } from './tools/live/socket.ts';
-import { Turnstile } from './turnstile.ts';
+import { laneOf, Turnstile } from './turnstile.ts';
 
 const refuse = (response: express.Response, status: number, message: string, code = -32_000): void => {
   response.status(status).json({ jsonrpc: '2.0', id: null, error: { code, message } });
@@ -22,11 +22,8 @@ const refuse = (response: express.Response, status: number, message: string, cod
 const tokenOf = (request: IncomingMessage): string | undefined =>
   /^bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
 
-/** A tunnel puts the sender's address last. Where it can be forged, it wins only a place in the queue. */
-const laneOf = (request: IncomingMessage): string =>
-  String(request.headers['x-forwarded-for'] ?? '')
-    .split(',')
-    .at(-1) ?? '';
+const senderOf = (request: IncomingMessage): string =>
+  laneOf(String(request.headers['x-forwarded-for'] ?? ''));
 
 const isLoopback = (host: string): boolean => LOOPBACK_HOSTS.includes(host.replace(/:\d+$/, ''));
 
@@ -46,7 +43,7 @@ function paceStrangers(
     const { 'content-length': length, 'transfer-encoding': chunked } = request.headers;
     // To keep a connection, Node reads all of a refused body.
     if (chunked || Number(length) > settings.current.limits.requestBytes) response.set('Connection', 'close');
-    return turnstile.enter(laneOf(request)).then((admitted) => {
+    return turnstile.enter(senderOf(request)).then((admitted) => {
       if (admitted) return next();
       tally.count('turned away in a flood');
       return refuse(response.set({ 'Retry-After': '10', Connection: 'close' }), 429, 'Too many requests.');
@@ -130,7 +127,7 @@ function videoRoute(
     const drop = (): void => void stream.destroy();
     stream.on('error', drop);
     turnstile
-      .enter(laneOf(request))
+      .enter(senderOf(request))
       .then((admitted) => {
         if (admitted && hasOurHost(request, settings.current.publicUrl))
           return videoSocket.upgrade(request, stream, head);

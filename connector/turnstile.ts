@@ -1,9 +1,22 @@
+import { isIPv6 } from 'node:net';
+
 /** A sign-in takes about ten requests. The costliest needs some 2 ms, so strangers get at most a fifth of a core. */
 const PER_SECOND = 100;
 const BURST = 300;
 const MOST_WAITING = 1000;
 
 type Waiter = (admitted: boolean) => void;
+
+/**
+ * The sender in an X-Forwarded-For header, whose address a tunnel puts last. Where that can be forged,
+ * it wins only a place in the queue. In IPv6 one customer can have a whole /48, so that is the sender.
+ */
+export function laneOf(forwardedFor: string): string {
+  const sender = forwardedFor.split(',').at(-1)?.trim() ?? '';
+  if (!isIPv6(sender) || sender.includes('.')) return sender;
+  const groups = sender.split('::')[0]?.split(':') ?? [];
+  return [0, 1, 2].map((index) => Number.parseInt(groups[index] || '0', 16)).join(':');
+}
 
 /**
  * Lets strangers' requests in at a bounded pace. Each lane has its turn in rotation, so a flood in
@@ -31,10 +44,11 @@ export class Turnstile {
     const now = performance.now();
     this.#allowance = Math.min(BURST, this.#allowance + ((now - this.#countedAt) * PER_SECOND) / 1000);
     this.#countedAt = now;
-    const [first] = this.#lanes;
-    if (first && this.#allowance >= 1) {
+    // All that are due, since timers come late on a busy PC. A lane that is moved back comes round again.
+    for (const [name, lane] of this.#lanes) {
+      if (this.#allowance < 1) break;
       this.#allowance -= 1;
-      this.#release(...first, true);
+      this.#release(name, lane, true);
     }
     if (this.#waiting > 0) setTimeout(() => this.#admit(), 1000 / PER_SECOND).unref();
   }
