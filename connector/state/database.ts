@@ -49,7 +49,7 @@ function open(path: string, migrations: readonly string[], soundness: string): C
     db?.close();
     const cause = errorMessage(error);
     const remedy = /damaged|malformed|not a database/.test(cause)
-      ? ' Restore it from a backup, or move it away.'
+      ? ` Restore it from a backup, or move it away and delete ${marker}.`
       : '';
     throw new Refusal(`${path} cannot be opened: ${cause}. It was left as it is.${remedy}`);
   }
@@ -66,23 +66,32 @@ export function removeCache(path: string): void {
   for (const ending of ['', '-wal', '-shm']) rmSync(path + ending, { force: true });
 }
 
+/** Gives an empty cache its schema. Returns whether the cache is of this edition. */
+function prepareCache(db: Connection, edition: string, schema: string): boolean {
+  db.exec(`PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+    PRAGMA journal_size_limit = 4000000; PRAGMA cache_size = -24000; PRAGMA temp_store = MEMORY;
+    CREATE TABLE IF NOT EXISTS edition (name TEXT)`);
+  const found = db.prepare('SELECT name FROM edition').get()?.name;
+  if (found !== undefined) return found === edition;
+  db.exec(`BEGIN IMMEDIATE; ${schema}`);
+  db.prepare('INSERT INTO edition VALUES (?)').run(edition);
+  db.exec('COMMIT');
+  return true;
+}
+
 /** A database that can be built again, so it is not waited for to reach the disk. Another edition's is dropped. */
 export function openCache(path: string, edition: string, schema: string): Connection {
   const db = connect(path, 5000);
-  db.exec(`PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-    PRAGMA journal_size_limit = 4000000; PRAGMA cache_size = -12000; PRAGMA temp_store = MEMORY;
-    CREATE TABLE IF NOT EXISTS edition (name TEXT)`);
-  const found = db.prepare('SELECT name FROM edition').get()?.name;
-  if (found === undefined) {
-    db.exec(`BEGIN IMMEDIATE; ${schema}`);
-    db.prepare('INSERT INTO edition VALUES (?)').run(edition);
-    db.exec('COMMIT');
-  } else if (found !== edition) {
-    db.close();
-    removeCache(path);
-    return openCache(path, edition, schema);
+  let usable = false;
+  try {
+    usable = prepareCache(db, edition, schema);
+  } finally {
+    // Also when it is damaged: Windows cannot delete a file that is open.
+    if (!usable) db.close();
   }
-  return db;
+  if (usable) return db;
+  removeCache(path);
+  return openCache(path, edition, schema);
 }
 
 /**
