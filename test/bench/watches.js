@@ -22,7 +22,9 @@ const cpuMs = (pid) => {
 async function atRest(pc) {
   const { pid } = pc.child;
   const script = pc.script('read go');
-  await pc.call('list_status_watches');
+  const cold = megabytes(pid);
+  // Any 200 calls make a new gateway grow, as Node compiles their code.
+  for (let n = 0; n < 200; n++) await pc.call('list_directory', { path: '~' });
   const before = megabytes(pid);
   const kinds = [
     (n) => ({ type: 'log', path: pc.write(`rest/${n}.log`, 'started\n'), pattern: 'ERROR|FATAL' }),
@@ -37,7 +39,10 @@ async function atRest(pc) {
   await sleep(REST_MS);
   const [share, extra] = [((cpuMs(pid) - start) / REST_MS) * 100, megabytes(pid) - before];
   row('200 idle watches, CPU', { Homeport: share }, '% of a core', ['under 1%', share < 1]);
-  row('200 idle watches, extra memory', { Homeport: extra }, 'MB', ['under 20 MB', extra < 20]);
+  row('200 idle watches, extra memory', { Homeport: extra, 'since the start': extra + before - cold }, 'MB', [
+    'under 20 MB',
+    extra < 20,
+  ]);
   const list = await race(
     { Homeport: async () => (await pc.call('list_status_watches')).text },
     /^200 watches/,
