@@ -20,14 +20,18 @@ export class ChainWatch extends Reading<ChainCheck> {
 
   constructor(link: Link) {
     super(() => check(link), { on: [] });
-    link.visits.follow(() => setTimeout(() => this.checkIfDue(), DELAY_MS));
+    link.visits.follow(() => this.checkSoon());
     link.connection.follow((state) => {
       // The log can be rewritten most easily while the gateway is down.
       if (state === 'offline' || state === 'unpaired') this.#checkedAt = -Infinity;
     });
   }
 
-  checkIfDue(): void {
+  checkSoon(): void {
+    setTimeout(() => this.#checkIfDue(), DELAY_MS);
+  }
+
+  #checkIfDue(): void {
     if (Date.now() - this.#checkedAt < REST_MS && !this.value.failure) return;
     this.#checkedAt = Date.now();
     void this.refresh();

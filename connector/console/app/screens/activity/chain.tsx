@@ -47,7 +47,7 @@ export function ChainStatus(): VNode | null {
   const { chain } = useServices();
   const { data, failure } = useValue(chain);
   const { busy, run } = useAction();
-  useEffect(() => chain.checkIfDue(), []);
+  useEffect(() => chain.checkSoon(), []);
   if (data && data.status !== 'intact') return null;
   const again = (
     <Button small busy={busy} onClick={() => run(() => chain.refresh())}>
