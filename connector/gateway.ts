@@ -9,6 +9,7 @@ import { buildParts, type Parts } from './parts.ts';
 import { listenPublicly } from './public-listener.ts';
 import { lockState } from './state/database.ts';
 import { makeStateFolder, type Account } from './state/state-folder.ts';
+import { reportLostHooks } from './tools/agents/local/lost-hook.ts';
 import type { Running } from './tools/manage/gateway-tools.ts';
 import { startWatchdog, suspendEntry } from './tunnel/watchdog.ts';
 
@@ -99,6 +100,7 @@ export async function startGateway({
     undo.push(keepHouse(parts), parts.courier.start());
     undo.push(parts.probe.attach(server), startWatchdog(parts));
     undo.push(parts.talking.start());
+    reportLostHooks(account.stateFolder, parts.notifications);
     undo.push(await listenForControl(account.stateFolder, parts.pipeline));
     const endLease = (): Promise<void> => parts.lease.end('The gateway stopped.');
     // Desktop control gets no grace. It is ended again afterwards, in case a call in flight started it.

@@ -12,8 +12,10 @@ const FIRST_LINE_BYTES = 256 * 1024;
 /** A scheduled prompt looks like any other, but does not move the time that Claude Code notes for a typed one. */
 function isTypedToClaude(account: Account): boolean {
   const entry = claudeProcess(account);
-  if (entry?.entrypoint === 'cli') return Date.now() - amountOf(entry.promptedAt) < JUST_NOW_MS;
-  return /^(?:cli|claude-vscode|claude-desktop)$/.test(account.env.CLAUDE_CODE_ENTRYPOINT ?? 'cli');
+  const entrypoint = entry?.entrypoint === 'cli' ? 'cli' : (account.env.CLAUDE_CODE_ENTRYPOINT ?? 'cli');
+  if (entrypoint === 'cli' && account.env.CLAUDE_PID)
+    return Date.now() - amountOf(entry?.promptedAt) < JUST_NOW_MS;
+  return /^(?:cli|claude-vscode|claude-desktop)$/.test(entrypoint);
 }
 
 /** The transcript's first line tells a terminal or an editor from a script. */

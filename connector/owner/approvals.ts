@@ -179,12 +179,17 @@ export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Appro
         `Approval ${approval.id} takes ${asked === 0 ? 'no answer' : `one answer to each question, ${asked} in all`}.`,
       );
     }
-    if (approved) this.#unapproved = this.#unapproved.filter((other) => other !== approval);
+    if (approved) this.excuse(approval);
     const no = new Rejection(
       'The owner rejected it, so nothing was done. Do not ask again unless they say so.',
     );
     this.#waiting.get(approval.id)?.settle(approved ? 'approved' : 'rejected', no, { by, answers });
     return approval;
+  }
+
+  /** Takes a request off its asker's count for the hour. */
+  excuse(approval: Approval): void {
+    this.#unapproved = this.#unapproved.filter((other) => other !== approval);
   }
 
   rejectAll(reason: Refusal): void {
@@ -209,7 +214,7 @@ export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Appro
       approvals.filter(({ connector }) => connector.id === connectorId).length;
     if (own(this.list()) >= approvalsWaiting) {
       throw new Refusal(
-        `This connector already has ${approvalsWaiting} requests waiting for the owner (limits.approvalsWaiting). Wait with get_job, or cancel one.`,
+        `This connector already has ${approvalsWaiting} requests waiting for the owner (limits.approvalsWaiting). Wait for one to be decided, or cancel one.`,
       );
     }
     this.#unapproved = this.#unapproved.filter(({ askedAt }) => Date.now() - Date.parse(askedAt) < HOUR_MS);

@@ -21,13 +21,16 @@ const CHANGES_FOLDER = names('cd chdir pushd set-location push-location');
 const STAYS_HERE =
   names(`sh bash zsh dash command builtin exec time nice ionice nohup setsid stdbuf timeout env
   xvfb-run cross-env npx uv poetry pipenv python python3 node`);
-const LEAVES = /^(?:-[a-z]*C|--(?:chdir|directory|cwd|project|workspace))/;
+const LEAVES = /^(?:-[a-z]*C|-w$|--(?:chdir|directory|cwd|prefix|project|workspace))/;
 const PLAIN_COPY = /^(?:-[rRafvpuiLP]+|--(?:recursive|archive|force|verbose|update))$/;
 /** One substitution, with no flag that writes a file or runs a command. */
 const SUBSTITUTION = /^[\d,$]*s([/|#@:,])(?:(?!\1)[^\\\n]|\\.)*\1(?:(?!\1)[^\\\n]|\\.)*\1[gIi\d]*$/;
 const DESTROYS =
   /rmtree|rmdir|rm_?(?:sync|rf|r\b)|\brm\b|remove|unlink|delete|truncate|\bdrop|kill|shutil|rename|\bos\.replace|copy_?file|system\b|subprocess|child_process|spawn|popen|\bexec|\beval|getattr|__import__|importlib|ctypes|base64|\bqx\b|\bfunction\s*\(\s*['"]|\bfrom\s+os\s+import/i;
-const WRITES = /write|dump|save|to_\w+\(|['"][wa>][bt+]*['"]|['"]>/i;
+const WRITES = /write|dump(?!s)|save|to_\w+\(|['"][wa>][bt+]*['"]|['"]>/i;
+/** With these, the names in a piece of code do not say where its files are. */
+const ROAMS = /chdir|expanduser|\bhome(?:dir)?\(|environ|getenv|process\.env/;
+const LOOPS = /\b(?:for|while|until)\b[^]*\bdone\b/;
 
 interface Transfer {
   name: string;
@@ -79,6 +82,7 @@ export class Lookout {
     const { name, args } = call;
     const operands = args.filter((arg) => arg === '-' || !arg.startsWith('-'));
     if (CHANGES_FOLDER.has(name)) this.#changes.push(operands[0] ?? '~');
+    if (name === 'popd' && !this.#command.includes('pushd')) this.#changes.push('-');
     if (name === 'mkdir') this.#made.push(...operands);
     if (name === 'ln' || (name === 'git' && args.includes('mv'))) this.#rearranges = true;
     if ([call.program, ...args, call.input ?? ''].some(isStatePath) || call.program.includes(UNKNOWN))
@@ -99,7 +103,8 @@ export class Lookout {
   /** Why what was noted needs the owner's yes, if it does. */
   verdict(): string | undefined {
     const isMoved = /\b(?:HOME|PWD|CDPATH)=/.test(this.#command);
-    const folders = isMoved ? [] : foldersAfter(this.#changes, this.#place);
+    const climbs = this.#changes.some((change) => change.includes('..')) && LOOPS.test(this.#command);
+    const folders = isMoved || climbs ? [] : foldersAfter(this.#changes, this.#place);
     const find = (word: string): string[] | undefined =>
       isMoved ? undefined : pathsOf(word, folders, this.#place.home);
 
@@ -137,19 +142,37 @@ export class Lookout {
   #takesCode(call: Run): boolean {
     const code = inlineCode(call);
     if (code === undefined || code.includes(UNKNOWN) || DESTROYS.test(code)) return false;
-    const strings = WRITES.test(code) ? [...code.matchAll(/['"]>?([\w~./ -]{1,255})(?=['"])/g)] : [];
-    this.#edited.push(...strings.map(([, word = '']) => word).filter((word) => /\w/.test(word)));
+    if (!WRITES.test(code)) return true;
+    if (ROAMS.test(code)) return false;
+    const strings = [...code.matchAll(/['"]>?([\w~./ -]{1,255})(?=['"])/g)].map(([, word = '']) => word);
+    this.#edited.push(
+      ...strings.filter((word) => /\w/.test(word)),
+      ...call.args.filter((arg) => arg !== code),
+    );
     return true;
   }
 
   #destinations(
-    { sources, target }: Transfer,
+    { name: program, sources, target }: Transfer,
     find: (word: string) => string[] | undefined,
   ): string[] | undefined {
-    const found = sources.flatMap((word) => find(word)?.map(matches) ?? [undefined]);
     const places = PATTERN.test(target) ? undefined : find(target);
-    if (!places || found.includes(undefined)) return undefined;
-    const own = new Set(found.flatMap((paths) => paths ?? []).map((path) => basename(path)));
+    if (!places) return undefined;
+    const named = (paths: string[] | undefined): string[] | undefined => {
+      const found = paths?.map(matches);
+      if (!found || found.includes(undefined)) return undefined;
+      return found.flatMap((some) => some ?? []).map((path) => basename(path));
+    };
+    const own = new Set<string>();
+    for (const word of sources) {
+      let found = named(find(word));
+      // What a pattern stands for may be made earlier in the command, under any name that fits.
+      if (found?.length === 0) found = named(places.map((place) => place + sep + basename(word)));
+      // macOS copies what is in `folder/`, and not the folder.
+      const inside = program === 'cp' && word.endsWith('/') ? named(find(`${word}*`)) : [];
+      if (!found || !inside) return undefined;
+      for (const name of [...found, ...inside]) own.add(name);
+    }
     const goesInto = (place: string): boolean =>
       sources.length > 1 || target.endsWith('/') || this.#made.includes(target) || isFolder(place);
     const paths = places.flatMap((place) =>

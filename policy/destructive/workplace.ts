@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { errorCode } from '../refusal.ts';
 import { limit, UNKNOWN } from './step.ts';
@@ -27,8 +27,15 @@ function real(path: string): string {
 
 export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
+/** Follows each `..` as the system will: out of a link's target, or of a folder that is yet to be made. */
+function climbed(path: string): string {
+  const [, before, after = ''] = /^(.*?[\\/])\.\.([\\/].*)?$/s.exec(path) ?? [];
+  if (before === undefined || (PATTERN.test(before) && !existsSync(before))) return path;
+  return climbed(dirname(real(resolve(before))) + (after || `${sep}.`));
+}
+
 /** Every file that a word could name, from any of the folders. Undefined when that cannot be known. */
-export function pathsOf(word: string, folders: readonly string[], home: string): string[] | undefined {
+function spellingsOf(word: string, folders: readonly string[], home: string): string[] | undefined {
   if (word.includes(UNKNOWN) || /^~[^\\/]/.test(word)) return undefined;
   if (word.startsWith('~')) return [home + word.slice(1)];
   // Git Bash writes C:\ as /c/, and keeps its other roots in places of its own.
@@ -38,6 +45,9 @@ export function pathsOf(word: string, folders: readonly string[], home: string):
   // Not `join`, which would take `link/..` for the folder that the link is in.
   return folders.length === 0 ? undefined : folders.map((folder) => folder + sep + word);
 }
+
+export const pathsOf = (word: string, folders: readonly string[], home: string): string[] | undefined =>
+  spellingsOf(word, folders, home)?.map(climbed);
 
 /** The files that a `*` or `?` in the last part of a path stands for. Undefined for any other pattern. */
 export function matches(path: string): string[] | undefined {
@@ -59,9 +69,11 @@ export function foldersAfter(changes: readonly string[], { cwd, home }: Workplac
   const folders = new Set(cwd === undefined ? [] : [cwd]);
   // Twice, because they are not met in the order in which they run.
   for (const change of [...changes, ...changes]) {
-    const reached = change === '-' || PATTERN.test(change) ? undefined : pathsOf(change, [...folders], home);
+    const reached =
+      change === '-' || PATTERN.test(change) ? undefined : spellingsOf(change, [...folders], home);
     if (!reached || folders.size > 200) return [];
-    for (const folder of reached) folders.add(resolve(folder));
+    // `cd` takes `link/..` as it is written, and `cd -P` as the system does.
+    for (const folder of reached) folders.add(resolve(folder)).add(resolve(climbed(folder)));
   }
   return cwd === undefined ? [] : [...folders];
 }
@@ -73,6 +85,26 @@ export function projectOf(path: string, home: string): string | undefined {
   for (let folder = file; folder !== top && folder !== dirname(folder); folder = dirname(folder))
     if (existsSync(join(folder, '.git'))) return folder;
   return undefined;
+}
+
+/** A folder named `build` may hold sources, so the project must also tell git to ignore it. */
+function isGenerated(folder: string, project: string): boolean {
+  const name = basename(folder);
+  if (!isWithin(project, dirname(folder))) return false;
+  for (
+    let above = dirname(folder);
+    GENERATED_FOLDER.test(name) && isWithin(project, above);
+    above = dirname(above)
+  ) {
+    const file = join(above, '.gitignore');
+    const lines = statSync(file, { throwIfNoEntry: false })?.isFile()
+      ? readFileSync(file, 'utf8').split('\n')
+      : [];
+    const way = relative(above, folder).replaceAll(sep, '/');
+    const spellings = [name, `**/${name}`, way, `/${way}`];
+    if (lines.some((line) => spellings.includes(line.trim().replace(/\/\**$/, '')))) return true;
+  }
+  return isGenerated(dirname(folder), project);
 }
 
 export const isThrowaway = (path: string): boolean => THROWAWAY_FILE.test(basename(path));
@@ -92,10 +124,7 @@ export function holdsWork(path: string, { cwd, home, scratch }: Workplace): bool
   const project = projectOf(file, home);
   const own = [home, cwd ?? home].map(real).filter((folder) => isWithin(folder, file));
   if (isThrowaway(file) && own.length > 0) return false;
-  if (project)
-    return !relative(project, dirname(file))
-      .split(sep)
-      .some((name) => GENERATED_FOLDER.test(name));
+  if (project) return !isGenerated(dirname(file), project);
   // A home or working folder may itself lie among the temporary files.
   return !scratch
     .map(real)

@@ -49,7 +49,7 @@ const WRAPPERS: readonly Wrapper[] = [
     joins: true,
   },
   { programs: 'wsl', valued: 'du', joins: true, shell: true },
-  { programs: 'npx pnpx bunx uvx', valued: 'pc', scripts: '-c|--call' },
+  { programs: 'npx pnpx bunx uvx', valued: 'pcw', scripts: '-c|--call' },
   { programs: 'npm pnpm yarn bun bundle', verb: 'exec|x|dlx', valued: 'pc', scripts: '-c|--call' },
   { programs: 'pnpm yarn bun', only: /^(?:homeport|rimraf|del-cli|prisma)$/ },
   { programs: 'uv poetry pipenv pipx pdm conda mamba micromamba pixi', verb: 'run', valued: 'np' },

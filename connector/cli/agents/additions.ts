@@ -32,13 +32,15 @@ function windowsCommand([node = '', ...args]: readonly string[]): string {
   return [program, ...args.map((arg) => `"${arg}"`)].join(' ').replaceAll('\\', '/');
 }
 
+export const entryFile = (bin: string, entry: string): string => join(dirname(bin), `homeport-${entry}.cjs`);
+
 /** The agents hand this to a shell. */
 export function commandFor(
   entry: string,
   { node, bin, stateFolder }: Installation,
   platform = process.platform,
 ): string {
-  const words = [node, join(dirname(bin), `homeport-${entry}.cjs`), stateFolder];
+  const words = [node, entryFile(bin, entry), stateFolder];
   if (platform === 'win32') return windowsCommand(words);
   return words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
 }

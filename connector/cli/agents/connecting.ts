@@ -45,7 +45,7 @@ export async function disconnect(
   account: Account,
   { dryRun = false } = {},
 ): Promise<Outcome> {
-  const links = agents.map((agent) => new Link(agent, account));
+  const links = agents.map((agent) => new Link(agent, account)).filter((link) => link.leftTraces());
   const changes = links.flatMap((link) => link.plan('disconnect'));
   if (dryRun) return { changes, findings: [] };
   // In reverse, since the first may have made a folder or file that both use.

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../../../policy/refusal.ts';
 import type { Agent } from '../../tools/agents/session.ts';
 import {
@@ -31,6 +30,7 @@ export interface Edit {
 
 const WHOLE = 'file';
 const SERVER = ['mcp_servers', 'homeport'];
+const SERVER_KEYS = [['command'], ['args'], ['env', 'HOMEPORT_HOME'], ['tool_timeout_sec']];
 
 /** `optional` entries are kept up to date where they are, and not added. */
 function jsonEdit(path: string, adds: string, entries: Entry[], optional: Entry[] = []): Edit {
@@ -69,11 +69,15 @@ function codexServerEdit({ servers, hooks }: Places, installation: Installation)
     connect(text, before) {
       if (text === undefined) before[WHOLE] = null;
       const toml = new TomlText(text ?? '');
-      const wanted = new TomlText(table.join('\n'));
-      const keys = ['command', 'args', 'env', 'tool_timeout_sec'].map((key) => [...SERVER, key]);
-      if (keys.every((key) => isDeepStrictEqual(toml.at(key), wanted.at(key)))) return toml.text;
       if (toml.at(SERVER) !== undefined && !isOwn(toml))
         throw new Refusal('it has another mcp_servers.homeport, which you can rename or remove');
+      // In place, so that the owner's own keys and comments in the table stay.
+      const wanted = new TomlText(table.join('\n'));
+      const updated = SERVER_KEYS.reduce<TomlText | undefined>(
+        (done, key) => done?.withValueOf(wanted, [...SERVER, ...key]),
+        toml,
+      );
+      if (updated) return updated.text;
       if (toml.isInline('mcp_servers'))
         throw new Refusal(
           'its mcp_servers is an inline table, where each server needs a [mcp_servers.NAME] table',

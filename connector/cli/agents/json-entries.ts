@@ -32,8 +32,22 @@ export function ownNodes(json: JsonText, { path, kind, mark }: Entry): Node[] {
   });
 }
 
+const isTable = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Homeport's value, with the keys that the owner has added to the one in place. */
+function merged(found: unknown, value: unknown): unknown {
+  if (!isTable(found) || !isTable(value)) return value;
+  return {
+    ...found,
+    ...Object.fromEntries(Object.entries(value).map(([key, own]) => [key, merged(found[key], own)])),
+  };
+}
+
 export const holdsEntry = (json: JsonText, entry: Entry): boolean =>
-  ownNodes(json, entry).some((node) => isDeepStrictEqual(plain(node), entry.value));
+  ownNodes(json, entry)
+    .map(plain)
+    .some((found) => isDeepStrictEqual(found, merged(found, entry.value)));
 
 /** Makes the object or list at `path`, noting what was there. */
 function withContainer(given: JsonText, path: readonly string[], empty: object, before: Before): JsonText {
@@ -52,7 +66,8 @@ export function withEntry(given: JsonText, entry: Entry, before: Before): JsonTe
   if (holdsEntry(given, entry)) return given;
   const [own] = ownNodes(given, entry);
   // In place, because Codex knows the hooks that it trusts by their positions.
-  if (own && (kind !== 'item' || own.parent === given.at(path))) return given.withValue(own, value);
+  if (own && (kind !== 'item' || own.parent === given.at(path)))
+    return given.withValue(own, merged(plain(own), value));
   if (own) return withEntry(given.without(own), entry, before);
   const within = kind === 'item' ? path : path.slice(0, -1);
   const json = withContainer(given, within, kind === 'item' ? [] : {}, before);

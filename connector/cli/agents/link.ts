@@ -11,7 +11,7 @@ import { replaceFile } from '../../tools/commands/replace-file.ts';
 import { lastingPaths } from '../autostart/launch.ts';
 import type { Installation } from './additions.ts';
 import { editsFor, type Edit, type Places } from './edits.ts';
-import { SettingsFile, whileLocked } from './settings-file.ts';
+import { rewrite, SettingsFile, whileLocked } from './settings-file.ts';
 
 const receiptSchema = z.object({
   places: z.object({ hooks: z.string(), servers: z.string() }),
@@ -21,6 +21,8 @@ const receiptSchema = z.object({
   before: z.record(z.string(), z.record(z.string(), z.string().nullable())),
 });
 type Receipt = z.output<typeof receiptSchema>;
+
+const TRACE = /homeport-(?:hook|statusline)\.cjs|HOMEPORT_HOME/;
 
 export interface Change {
   path: string;
@@ -125,19 +127,21 @@ export class Link {
     rmSync(this.#receiptFile, { force: true });
   }
 
+  /** Whether there is anything to take out. If not, files that are broken or the owner's alone are left in peace. */
+  leftTraces(): boolean {
+    const hasTrace = (path: string): boolean =>
+      existsSync(path) && aboutFile(path, () => TRACE.test(readFileSync(path, 'latin1')));
+    return this.isConnected || Object.values(this.places).some(hasTrace);
+  }
+
   #edits(): Edit[] {
     return editsFor(this.agent, this.places, this.installation, this.#statusLine);
   }
 
   async #rewrite(changed: (edit: Edit, file: SettingsFile) => string | undefined): Promise<void> {
     for (const edit of this.#edits()) {
-      await whileLocked(edit.path, () =>
-        aboutFile(edit.path, () => {
-          const file = new SettingsFile(edit.path);
-          const text = changed(edit, file);
-          if (text !== file.text) file.write(text);
-        }),
-      );
+      const { path } = edit;
+      await whileLocked(path, () => aboutFile(path, () => rewrite(path, (file) => changed(edit, file))));
     }
   }
 }

@@ -1,12 +1,13 @@
-import { existsSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { Refusal } from '../../../policy/refusal.ts';
 import { Programs } from '../../system/programs.ts';
 import { withAppServer } from '../../tools/agents/codex/app-server.ts';
+import { hookProblem } from '../../tools/agents/local/lost-hook.ts';
 import { AGENT_NAMES } from '../../tools/agents/session.ts';
 import { ok, skipped, warning, type Finding } from '../../tunnel/finding.ts';
-import { HOOK_MARK } from './additions.ts';
+import { entryFile, HOOK_MARK } from './additions.ts';
 import { JsonText } from './json-text.ts';
 import { aboutFile, type Link } from './link.ts';
 import { SettingsFile } from './settings-file.ts';
@@ -29,6 +30,7 @@ const TRUST =
 const UNTRUSTED = 'Codex is unprotected: it skips a hook until you trust it, and runs the command.';
 
 const textOf = (path: string): string => aboutFile(path, () => new SettingsFile(path).text ?? '');
+const hookOf = (bin: string): string => textOf(entryFile(bin, 'hook'));
 
 /** Both agents pass over a whole file that is not strict JSON, and run with no hook. */
 function ignoredFile({ agent, places }: Link): Finding | undefined {
@@ -84,9 +86,14 @@ async function codexFault({ places, account }: Link): Promise<Finding | undefine
 export async function protectionOf(link: Link): Promise<Finding> {
   const name = AGENT_NAMES[link.agent];
   if (!link.isConnected) return skipped('Not connected. To connect it: homeport agents connect');
-  const gone = [link.installation.node, link.installation.bin].find((path) => !existsSync(path));
-  if (gone !== undefined)
-    return warning(`${name} is unprotected: ${gone || 'the record of its hook'} is gone.`, AGAIN);
+  const problem = hookProblem(link.account.stateFolder, link.agent);
+  if (problem) return warning(problem, AGAIN);
+  const { bin } = link.installation;
+  if (hookOf(bin) !== hookOf(realpathSync(process.argv[1] ?? bin)))
+    return warning(
+      `${name} may be unprotected: it runs the hook of another version, in ${dirname(bin)}.`,
+      AGAIN,
+    );
   try {
     const [change] = link.plan('connect');
     if (change)

@@ -83,32 +83,54 @@ export class SettingsFile {
     if (text === undefined) return rmSync(this.real, { force: true });
     const [bytes, old] = [Buffer.from(this.mark + text), statSync(this.real, { throwIfNoEntry: false })];
     // A rename would part the file from its other names.
-    if (old && old.nlink > 1) return writeFileSync(this.real, bytes, { flush: true });
+    if (old && old.nlink > 1) {
+      // A crash or a full disk leaves this copy behind.
+      const copy = `${this.real}.before-homeport`;
+      writeFileSync(copy, this.mark + (this.text ?? ''), { flag: 'wx', mode: 0o600, flush: true });
+      writeFileSync(this.real, bytes, { flush: true });
+      return rmSync(copy);
+    }
     replaceFile(this.real, bytes, old);
     // The agent may later keep a key in it.
     if (!old) chmodSync(this.real, 0o600);
   }
 }
 
-function tookLock(lock: string): boolean {
+/** `none` when no lock can be made there, or an abandoned one is in the way. */
+function takeLock(lock: string): 'ours' | 'busy' | 'none' {
   try {
     mkdirSync(lock);
-    return true;
-  } catch {
-    return false;
+    return 'ours';
+  } catch (error) {
+    if (errorCode(error) !== 'EEXIST') return 'none';
+    const age = Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+    return Math.abs(age) < STALE_LOCK_MS ? 'busy' : 'none';
   }
+}
+
+/** Changes a file, starting again if it was saved meanwhile: only .claude.json has a lock that its agent heeds. */
+export function rewrite(path: string, changed: (file: SettingsFile) => string | undefined): void {
+  for (let tries = 0; tries < 5; tries++) {
+    const file = new SettingsFile(path);
+    const text = changed(file);
+    if (text === file.text) return;
+    if (new SettingsFile(path).text === file.text) return file.write(text);
+  }
+  throw new Refusal('another program keeps changing it');
 }
 
 /** A running Claude Code rewrites .claude.json often, under a lock that is a folder beside it. */
 export async function whileLocked(path: string, work: () => void): Promise<void> {
   const lock = `${path}.lock`;
-  const isFresh = (): boolean =>
-    Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0) < STALE_LOCK_MS;
-  for (let tries = 0; tries < 300 && isFresh(); tries++) await sleep(50);
-  const isOurs = tookLock(lock);
+  let found = takeLock(lock);
+  for (let tries = 0; found === 'busy'; tries++) {
+    if (tries === 300) throw new Refusal(`${path} is being written by another program. Try again.`);
+    await sleep(50);
+    found = takeLock(lock);
+  }
   try {
     work();
   } finally {
-    if (isOurs) rmdirSync(lock);
+    if (found === 'ours') rmdirSync(lock);
   }
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
 import { Refusal } from '../../../policy/refusal.ts';
 import { splice } from './json-text.ts';
@@ -35,6 +36,29 @@ export class TomlText {
   tables(path: readonly string[]): AST.TOMLTable[] {
     const all = this.#program.body[0].body.filter((node) => node.type === 'TOMLTable');
     return all.filter(({ resolvedKey }) => path.every((key, index) => resolvedKey[index] === key));
+  }
+
+  /** Where the value at `path` is written, whether under a table, a dotted key or an inline table. */
+  #valueAt(path: readonly string[]): AST.TOMLContentNode | undefined {
+    const within = (
+      nodes: readonly (AST.TOMLKeyValue | AST.TOMLTable)[],
+      above: readonly unknown[],
+    ): AST.TOMLContentNode[] =>
+      nodes.flatMap((node) => {
+        if (node.type === 'TOMLTable') return within(node.body, node.resolvedKey);
+        const here = [...above, ...getStaticTOMLValue(node.key)];
+        if (isDeepStrictEqual(here, path)) return [node.value];
+        return node.value.type === 'TOMLInlineTable' ? within(node.value.body, here) : [];
+      });
+    return within(this.#program.body[0].body, [])[0];
+  }
+
+  /** Takes the value at `path` from another document. Undefined unless both have one. */
+  withValueOf(other: TomlText, path: readonly string[]): TomlText | undefined {
+    const [old, next] = [this.#valueAt(path), other.#valueAt(path)];
+    if (!old || !next) return undefined;
+    if (isDeepStrictEqual(this.at(path), other.at(path))) return this;
+    return new TomlText(splice(this.text, ...old.range, other.text.slice(...next.range)));
   }
 
   withTable(lines: readonly string[]): TomlText {

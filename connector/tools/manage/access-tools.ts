@@ -5,14 +5,20 @@ import { Refusal } from '../../../policy/refusal.ts';
 import { SCOPES } from '../../../policy/scopes.ts';
 import { ago, columns } from '../../calls/phrases.ts';
 import { defineTool, type Tool } from '../../calls/tool.ts';
+import type { Approvals } from '../../owner/approvals.ts';
 import type { Connector, Connectors } from '../../state/connectors.ts';
 import { CODE_MINUTES, type PairingCodes } from '../../state/pairing-codes.ts';
 import { visible } from '../../system/terminal-text.ts';
 
 const scope = z.enum(SCOPES);
 
-export function accessTools(parts: { connectors: Connectors; codes: PairingCodes; audit: Database }): Tool[] {
-  const { connectors, codes, audit } = parts;
+export function accessTools(parts: {
+  connectors: Connectors;
+  codes: PairingCodes;
+  audit: Database;
+  approvals: Approvals;
+}): Tool[] {
+  const { connectors, codes, audit, approvals } = parts;
   const find = (id: string): Connector => {
     const connector = connectors.find(id);
     if (!connector)
@@ -123,7 +129,12 @@ export function accessTools(parts: { connectors: Connectors; codes: PairingCodes
       description: 'Refuses every connector, and ends their work in flight.',
       input: {},
       run() {
-        connectors.setPaused(true);
+        try {
+          connectors.setPaused(true);
+        } finally {
+          // Those of the local agents too, which no connector's access covers.
+          approvals.rejectAll(new Refusal('The owner paused Homeport, so nothing was done.'));
+        }
         return {
           text: 'Paused: every connector is refused until you run: homeport resume',
           data: { paused: true },

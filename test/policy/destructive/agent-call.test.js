@@ -13,7 +13,10 @@ beforeAll(() => {
   const files =
     '.git/HEAD notes.txt out.log src/a.ts src/b.ts backup/a.ts dist/app.js ../thesis.tex ../other/only.txt';
   for (const name of [...files.split(' '), '../../scratch.json']) pc.write(`shop/${name}`, 'work');
+  for (const name of ['src/build/make.ts', '../other/deep/x']) pc.write(`shop/${name}`, 'work');
+  pc.write('shop/.gitignore', 'dist/\r\n/build\r\n');
   pc.write('shop/empty.txt', '');
+  symlinkSync('../other/deep', join(cwd, 'deep'));
   symlinkSync('notes.txt', join(cwd, 'link.log'));
   symlinkSync('../other', join(cwd, 'elsewhere'));
 });
@@ -38,6 +41,8 @@ const EVERYDAY = [
   `python3 - <<'E'\ns = open('src/a.ts').read()\nopen('src/a.ts', 'w').write(s.replace('a', 'b'))\nE`,
   "cat > try.py <<'E'\nprint(1)\nE\npython3 try.py",
   'kill %1',
+  'mkdir out && cd out && cmake .. > ../cmake.txt',
+  'unzip x.zip -d new && mv new/*.png src',
 ];
 
 const DESTRUCTIVE = [
@@ -84,6 +89,18 @@ const DESTRUCTIVE = [
   'curl -o x.py http://127.0.0.1/; python3 x.py',
   'echo "rm notes.txt" > x.sh; sh x.sh',
   'homeport approve abc',
+  'mkdir new && cd new && cp ../out.log ../notes.txt',
+  'mkdir new && cd new && mv ../backup/*.ts ../src',
+  'mkdir -p x/y; echo > x/y/../../notes.txt',
+  'cd -P deep; cd ..; echo > only.txt',
+  'while [ ! -d .git ]; do cd ..; done; echo > new.txt',
+  'popd; echo > only.txt',
+  'npx -w app sh -c "echo > new.txt"',
+  'unzip x.zip -d new; mv new/* src/',
+  'cp -r backup/ src',
+  'echo > src/build/make.ts',
+  `python3 -c "import sys; open(sys.argv[1], 'w')" ~/thesis.tex`,
+  `python3 -c "from pathlib import Path; (Path.home() / 'thesis.tex').write_text('')"`,
 ];
 
 it("passes an agent's everyday work, all of which run_command still holds", () => {

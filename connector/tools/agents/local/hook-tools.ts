@@ -52,7 +52,7 @@ async function relay(
   const asked = callRequest(call);
   const over = new AbortController();
   const ended = AbortSignal.any([signal, over.signal]);
-  const { granted } = approvals.ask(
+  const { approval, granted } = approvals.ask(
     {
       ...asked,
       connector: { id: caller.id, name: caller.name },
@@ -75,6 +75,8 @@ async function relay(
     };
   } catch (error) {
     if (error instanceof Rejection) return { text: error.message, meta: { behavior: 'deny' } };
+    // Prompts that were answered in the terminal must not use up the hour's approvals.
+    if (ended.aborted) approvals.excuse(approval);
     throw error;
   } finally {
     over.abort();

@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, it } from 'vitest';
 import { commandFor } from '../../../../connector/cli/agents/additions.ts';
 import { editsFor } from '../../../../connector/cli/agents/edits.ts';
+import { rewrite } from '../../../../connector/cli/agents/settings-file.ts';
 import { Homeport } from '../../../support/homeport.js';
 
 const pc = new Homeport();
@@ -84,6 +86,29 @@ it('keeps what the owner changed in between, even inside our group', () => {
     permissions: { allow: ['Read'] },
     statusLine: 'theirs',
   });
+});
+
+it('follows a moved Node, and keeps what the owner added to our entries', () => {
+  const moved = (agent) => editsFor(agent, places, { ...installation, node: '/new/node' }, true);
+  const added = [
+    [config, moved('codex')[0], 'env = { ', '# Slow disk\nstartup_timeout_sec = 60\nenv = { TZ = "UTC", '],
+    [settings, moved('claude')[1], '"statusLine": {', '"statusLine": {\n    "padding": 2,'],
+  ];
+  for (const [edit, later, from, to] of added) {
+    const before = {};
+    const text = edit.connect(undefined, before).replace(from, to);
+    expect(edit.connect(text, before)).toBe(text);
+    expect(later.connect(text, before)).toBe(text.replaceAll('/bin/node', '/new/node'));
+  }
+});
+
+it('keeps what an agent saves while the change is being worked out', () => {
+  const path = pc.write('busy.toml', 'old');
+  rewrite(path, ({ text }) => {
+    if (text === 'old') pc.write('busy.toml', 'new');
+    return `${text} and ours`;
+  });
+  expect(readFileSync(path, 'utf8')).toBe('new and ours');
 });
 
 it("takes out Codex's trust in our hook, and keeps a later hook trusted", () => {

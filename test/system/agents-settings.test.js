@@ -1,8 +1,18 @@
 import { execFileSync } from 'node:child_process';
-import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
+import {
+  writeFileSync,
+  linkSync,
+  rmSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { Homeport } from '../../../support/homeport.js';
+import { BIN, Homeport } from '../support/homeport.js';
 
 /** No agent that is installed on this machine can be found from it. */
 function pcWithoutAgents() {
@@ -58,4 +68,27 @@ it('changes no file when one of them is broken', async () => {
   const { code, stderr } = await pc.cli('agents', 'connect');
   expect([code, contents(pc)]).toEqual([1, before]);
   expect(stderr).toContain(`${broken} cannot be used: it is not valid TOML on line 2`);
+});
+
+it('disconnects one agent though the settings of the other, never connected, are broken', async () => {
+  const pc = pcWithoutAgents();
+  linkSync(pc.write('dotfiles.json', '{}'), join(pc.home, '.claude.json'));
+  pc.write('.codex/config.toml', 'model = o\n');
+  const before = contents(pc);
+  await pc.cli('agents', 'connect', 'claude');
+  expect(readFileSync(join(pc.home, 'dotfiles.json'), 'utf8')).toContain('homeport');
+  expect([(await pc.cli('agents', 'disconnect')).code, contents(pc)]).toEqual([0, before]);
+});
+
+it('tells the owner when the connected copy of Homeport is of another version, or gone', async () => {
+  const pc = pcWithoutAgents();
+  await pc.cli('agents', 'connect', 'claude');
+  const [old, receipt] = [join(pc.home, 'old'), join(pc.env.HOMEPORT_HOME, 'connected-claude.json')];
+  pc.write('old/homeport.js', '');
+  pc.write('old/homeport-hook.cjs', '// older');
+  writeFileSync(receipt, readFileSync(receipt, 'utf8').replace(BIN, join(old, 'homeport.js')));
+  expect((await pc.cli('doctor')).stdout).toContain('the hook of another version');
+  rmSync(old, { recursive: true });
+  await pc.start();
+  expect((await pc.cli('notifications')).stdout).toContain('Claude Code is unprotected');
 });
