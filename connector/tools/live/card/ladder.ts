@@ -22,8 +22,8 @@ const RETRY_MS: Record<Transport, [number, number]> = {
   socket: [250, 30_000],
   jpeg: [250, 10_000],
 };
-/** Loading WebRTC keeps the PC busy for a moment, which must not delay the first picture. */
-const HEAD_START_MS = 1000;
+/** Loading WebRTC keeps the PC busy for a moment, so it waits for the first picture, up to this long. */
+const HEAD_START_MS = 3000;
 /** A link that lasted this long was sound, so its loss starts the waits afresh. */
 const SOUND_MS = 5000;
 /** After this many failures in a row of the last resort, the card shrinks to a line. */
@@ -130,6 +130,10 @@ export class Ladder {
     if (this.#shown?.transport === transport) return;
     this.#shown = { transport, since: performance.now() };
     delete this.#failures[transport];
+    if (!this.#failures.webrtc) {
+      clearTimeout(this.#timers.get('webrtc'));
+      this.#timers.delete('webrtc');
+    }
     this.#parts.view.showPicture(surface);
     this.#changed();
   }
