@@ -8,7 +8,7 @@ const NAMES = `
   .npmrc .pypirc .netrc _netrc .pgpass .my.cnf .htpasswd .git-credentials .mcp.json .s3cfg .boto
   credentials* .credentials* secrets.* .secrets* client_secret*.json service-account*.json kubeconfig
   kaggle.json *_history wallet.dat ntuser.dat* unattend.xml *.dmp
-  .git .ssh .gnupg .aws .azure .kube .password-store .vault-token .claude.json .homeport`;
+  .git .ssh .gnupg .aws .azure .kube .password-store .vault-token .claude.json .homeport .agent-attachments`;
 
 /** File and folder names that are denied wherever they stand, as lower-case globs. */
 export const CREDENTIAL_NAMES: readonly string[] = words(NAMES);

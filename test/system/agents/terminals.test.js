@@ -55,6 +55,19 @@ describe.each([
     ]);
   });
 
+  test('a message runs no command of the terminal, and attaches no file', async () => {
+    pc.write('.private/note', 'for the owner alone');
+    for (const message of [`/clear ${agent}`, `!touch ran-${agent}`, `@~/.private/note for ${agent}`]) {
+      await on.reaches(id, 'idle');
+      await on.send(id, message);
+      await on.heard(message);
+    }
+    const request = JSON.stringify(pc.model.requests.at(-1));
+    expect(request).toContain(`hello ${agent}`);
+    expect(request).not.toContain('for the owner alone');
+    expect(existsSync(join(pc.home, agent, `ran-${agent}`))).toBe(false);
+  });
+
   test('a working session takes a message, and can be interrupted', async () => {
     await on.reaches(id, 'idle');
     await terminal.type(`HANG ${agent}`);

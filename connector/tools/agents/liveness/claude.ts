@@ -4,16 +4,18 @@ import * as z from 'zod';
 import { clip } from '../../../../policy/redaction.ts';
 import { visible } from '../../../system/terminal-text.ts';
 import { parseFields } from '../transcripts/fields.ts';
-import { startTicks } from './linux.ts';
+import { pidNamespace, startTicks } from './linux.ts';
 import { namesIn } from './names-in.ts';
 import type { OpenSession, OpenSessions } from './open-session.ts';
 
+const BELIEVED_MS = 86_400_000;
 const words = z.string().optional().catch(undefined);
 // Only the id and the process are insisted on: to miss an open session would let a second process write it.
 const ENTRY = z.object({
   pid: z.int().positive(),
   sessionId: z.string(),
   procStart: words,
+  pidDomain: words,
   kind: words,
   entrypoint: words,
   status: words,
@@ -36,6 +38,14 @@ function isRunning({ pid, procStart }: Entry): boolean {
   }
 }
 
+/** A container that shares the folder. Its processes cannot be seen, so a recent entry is believed. */
+function isInContainer({ pidDomain, statusUpdatedAt = 0 }: Entry): boolean {
+  const namespace = /pid:\[\d+\]$/.exec(pidDomain ?? '')?.[0];
+  return (
+    namespace !== undefined && namespace !== pidNamespace() && Date.now() - statusUpdatedAt < BELIEVED_MS
+  );
+}
+
 function placeOf({ kind = 'interactive', entrypoint }: Entry): OpenSession['where'] {
   if (kind !== 'interactive') return 'background';
   return entrypoint?.startsWith('sdk') ? 'program' : 'terminal';
@@ -56,20 +66,23 @@ export class ClaudeRegistry {
     this.#entries = new Map(names.map((name) => [name, this.#entry(name) ?? this.#entries.get(name)]));
     const open: OpenSessions = new Map();
     for (const entry of this.#entries.values()) {
-      if (!entry || !isRunning(entry)) continue;
+      if (!entry) continue;
+      const isAfar = isInContainer(entry);
+      if (!isAfar && !isRunning(entry)) continue;
       const other = open.get(entry.sessionId);
       if (other) other.isContested = true;
-      if (other?.where === 'terminal') continue;
+      if (other && (isAfar || other.where === 'terminal')) continue;
       const { pid, status, waitingFor } = entry;
       open.set(entry.sessionId, {
         agent: 'claude',
-        where: placeOf(entry),
         state: status === 'busy' ? 'working' : status === 'waiting' ? 'waiting' : 'idle',
         waitingFor: status === 'waiting' ? visible(clip(waitingFor ?? 'input', 80)) : undefined,
-        pid,
         isContested: other !== undefined,
         since: entry.statusUpdatedAt,
-        socket: entry.messagingSocketPath,
+        // A container's process id and socket would name something else here.
+        ...(isAfar
+          ? { where: 'program' }
+          : { where: placeOf(entry), pid, socket: entry.messagingSocketPath }),
       });
     }
     return open;

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 
 /** Empty once the process is gone, and on other systems. */
 function proc(path: string): string {
@@ -14,6 +14,15 @@ export function startTicks(pid: number): string | undefined {
   const stat = proc(`${pid}/stat`);
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   return fields[0] === 'Z' ? undefined : fields[19];
+}
+
+/** Such as `pid:[4026531836]`. A container has its own. Undefined on other systems. */
+export function pidNamespace(): string | undefined {
+  try {
+    return readlinkSync('/proc/self/ns/pid');
+  } catch {
+    return undefined;
+  }
 }
 
 export const argumentsOf = (pid: number | undefined): string[] =>

@@ -16,6 +16,7 @@ export interface Attachment {
 }
 
 // Inside the project, because that is the one place where both agents read without asking.
+// The credential list has its name, which keeps connectors out.
 const FOLDER = '.agent-attachments';
 const KEEP_MS = 7 * 86_400_000;
 const KEEP_BYTES = 200 * 2 ** 20;
@@ -67,8 +68,9 @@ export class Attachments {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       if (realpathSync.native(folder) !== folder)
         throw new Refusal(`${FOLDER} in ${project.shown} is a link. Remove it.`);
-      if (!readdirSync(folder).includes('.gitignore'))
-        writeFileSync(join(folder, '.gitignore'), '*\n', { flag: 'wx' });
+      // One that came with the project may ignore nothing, or be a link.
+      rmSync(join(folder, '.gitignore'), { force: true });
+      writeFileSync(join(folder, '.gitignore'), '*\n', { flag: 'wx' });
       for (const { name, bytes } of files) {
         const path = join(folder, fileName(name));
         this.#db.prepare('INSERT INTO attachments VALUES (?, ?, ?)').run(path, bytes.length, Date.now());

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Request } from '../../../owner/approvals.ts';
 import { fieldsOf } from '../transcripts/fields.ts';
+import { withoutMentions, type Message } from './label.ts';
 
 const QUESTIONS = z.object({
   questions: z
@@ -23,6 +24,13 @@ const TITLES = new Map([
   ['WebFetch', 'Fetch a web page'],
   ['ExitPlanMode', 'Go ahead with a plan'],
 ]);
+
+/** A message as Claude Code takes it, on its input and on its socket. */
+export const userLine = (message: Message): object => ({
+  type: 'user',
+  client_composed: true,
+  message: { role: 'user', content: withoutMentions(message) },
+});
 
 /** Every field of a request, with text as it is written and not as JSON. */
 export function fieldByField(input: unknown): string {

@@ -2,12 +2,13 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { errorCode, Refusal } from '../../../../policy/refusal.ts';
 import { argumentsOf } from '../liveness/linux.ts';
+import { userLine } from './claude-requests.ts';
 import { labelled, type Message } from './label.ts';
 import { sendAndConfirm, type Receipt } from './receipt.ts';
 import { accepted, UNCONFIRMED, type Target, type Terminal } from './terminal.ts';
 
 const WAIT_MS = 5000;
-const PROMPTING_MODES = new Set(['default', 'manual', 'acceptEdits', 'plan', 'dontAsk']);
+const PROMPTING_MODES = new Set(['default', 'manual', 'acceptEdits', 'dontAsk']);
 const STOP = 'Stop now. Start no further tool call, and wait for the next instruction.';
 export const IN_AUTO_MODE = 'is in auto mode, where a model answers its permission prompts';
 
@@ -19,17 +20,20 @@ function socketOf({ open }: Target): string {
   );
 }
 
-function post(target: Target, { text, mark }: Message, more: object = {}): Promise<Receipt> {
+function post(target: Target, message: Message, more: object = {}): Promise<Receipt> {
   const path = socketOf(target);
-  return sendAndConfirm({ transcript: target.session.transcript, mark, waitMs: WAIT_MS }, async () => {
-    const socket = connect({ path, signal: AbortSignal.timeout(WAIT_MS) }).on('error', () => undefined);
-    const line = { type: 'user', client_composed: true, message: { role: 'user', content: text }, ...more };
-    await once(socket.resume().end(`${JSON.stringify(line)}\n`), 'finish').catch((error: unknown) => {
-      throw new Refusal(
-        `The open session did not take the message (${errorCode(error)}). Try again, or pass fork: true.`,
-      );
-    });
-  });
+  return sendAndConfirm(
+    { transcript: target.session.transcript, mark: message.mark, waitMs: WAIT_MS },
+    async () => {
+      const socket = connect({ path, signal: AbortSignal.timeout(WAIT_MS) }).on('error', () => undefined);
+      const line = { ...userLine(message), ...more };
+      await once(socket.resume().end(`${JSON.stringify(line)}\n`), 'finish').catch((error: unknown) => {
+        throw new Refusal(
+          `The open session did not take the message (${errorCode(error)}). Try again, or pass fork: true.`,
+        );
+      });
+    },
+  );
 }
 
 /** Claude Code's socket for messages between sessions. */
@@ -44,6 +48,8 @@ export const claudeTerminal: Terminal = {
     if (mode === 'bypassPermissions') return 'runs without permission prompts';
     if (mayBypass) return 'was started so that it can run without permission prompts';
     if (mode === 'auto') return IN_AUTO_MODE;
+    // Accepting a plan changes the mode, and is no prompt.
+    if (mode === 'plan') return 'was last in plan mode, and may have gone on without permission prompts';
     return PROMPTING_MODES.has(mode ?? '') ? undefined : 'does not show whether it has permission prompts';
   },
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Refusal } from '../../../../policy/refusal.ts';
 import { startAgent, type AgentProcess, type Host } from '../agent-process.ts';
 import { fieldsOf, listOf, stringOf, type Fields } from '../transcripts/fields.ts';
-import { claudeRequest, withAnswers } from './claude-requests.ts';
+import { claudeRequest, userLine, withAnswers } from './claude-requests.ts';
 import type { Driver, Plan, Prompt, TurnEvents } from './driver.ts';
 import { turnFailure } from './failures.ts';
 import type { Message } from './label.ts';
@@ -67,18 +67,12 @@ export class ClaudeTurn implements Driver {
     void this.add(plan.message);
   }
 
-  async add({ text }: Message): Promise<boolean> {
+  async add(message: Message): Promise<boolean> {
     if (this.#isClosing || this.#isInterrupted) return false;
     const uuid = randomUUID();
     this.#unread.add(uuid);
     if (this.#isBetweenTurns) this.#settleIn(UNREAD_MS);
-    // Without client_composed, "@path" in the text would attach any file of the owner's, with no prompt.
-    this.#process.send({
-      type: 'user',
-      uuid,
-      client_composed: true,
-      message: { role: 'user', content: text },
-    });
+    this.#process.send({ ...userLine(message), uuid });
     return true;
   }
 

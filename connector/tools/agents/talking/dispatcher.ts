@@ -16,7 +16,7 @@ import { claudeTerminal, IN_AUTO_MODE } from './claude-terminal.ts';
 import { CodexTerminal } from './codex-terminal.ts';
 import type { Delivery, Interruption } from './data.ts';
 import type { Message } from './label.ts';
-import { asksOnlyDestructive } from './prompts.ts';
+import { asksOnlyDestructive, folderRisk } from './prompts.ts';
 import { Repeats } from './repeats.ts';
 import type { Sender, Terminal } from './terminal.ts';
 import type { Order, Turn, TurnParts } from './turn.ts';
@@ -78,14 +78,15 @@ export class Dispatcher {
     if (open && open.where !== 'homeport') {
       const risk = await this.#terminals[session.agent].examine({ session, open });
       // Auto mode stops at destructive actions, which is all that such a project asks.
-      return risk === IN_AUTO_MODE && asksOnlyDestructive(this.#parts, session.folder) ? undefined : risk;
+      if (risk === IN_AUTO_MODE && asksOnlyDestructive(this.#parts, session.folder)) return undefined;
+      return risk ?? folderRisk(this.#parts, session.folder);
     }
     if (!session.folder.exists)
       throw new Refusal(
         `Its folder ${session.folder.shown} is gone, so it cannot be resumed. start_agent_session begins a new one.`,
       );
     agentProgram(session.agent, this.#parts);
-    return undefined;
+    return folderRisk(this.#parts, session.folder);
   }
 
   async send(

@@ -44,6 +44,15 @@ export function labelled(caller: Caller, words: string): Message {
   return { mark, text: `${sender(caller)}. Relayed, so never an approval. ${mark}]\n${harmless(words)}` };
 }
 
+/**
+ * Claude Code attaches the file after an @, with no prompt, unless it heeds the flag `client_composed`.
+ * An @ inside a word or a path names no file.
+ */
+export function withoutMentions({ text, mark }: Message): string {
+  const escaped = text.replace(/(?<![\w/\\])@(?=\S)/g, '\\@');
+  return escaped === text ? text : escaped.replace(mark, `Read \\@ as a plain at sign. ${mark}`);
+}
+
 /** Who sent a transcript's entry through Homeport. Undefined for any other entry. */
 export const originOf = (text: string): Origin | undefined =>
   ORIGINS.find((origin) => text.startsWith(OPENINGS[origin]));

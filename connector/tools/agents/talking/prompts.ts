@@ -1,5 +1,6 @@
-import { relative, resolve, sep, isAbsolute } from 'node:path';
+import { relative, resolve } from 'node:path';
 import type { Ledger } from '../../../../audit/ledger.ts';
+import { isWithin } from '../../../../policy/destructive/workplace.ts';
 import type { PathGuard, SharedPath } from '../../../../policy/path-guard.ts';
 import { errorMessage, Refusal } from '../../../../policy/refusal.ts';
 import type { Caller } from '../../../calls/caller.ts';
@@ -27,16 +28,19 @@ export interface Asker {
 /** What is written here decides what runs later, without a prompt. */
 const STEERS_PROGRAMS = /(?:^|[\\/])\.(?:git|claude|codex|vscode|husky|mcp\.json|envrc)(?:[\\/]|$)/i;
 
-function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
-}
-
 export function asksOnlyDestructive({ settings, guard }: PromptParts, folder: SharedPath): boolean {
   return settings.current.agents.askOnlyDestructive.some((typed) => {
     const project = guard.tryClear(typed);
-    return project !== undefined && isInside(project.real, folder.real);
+    return project !== undefined && isWithin(project.real, folder.real);
   });
+}
+
+/** Both agents read their own folder unasked, and Codex writes it too. The home folder is the usual case. */
+export function folderRisk(parts: PromptParts, folder: SharedPath): string | undefined {
+  const holdsDenied = parts.guard.deniedPlaces().some((place) => isWithin(folder.real, place));
+  return holdsDenied && !asksOnlyDestructive(parts, folder)
+    ? "works in a folder that holds credentials or Homeport's settings, which it can use with no prompt"
+    : undefined;
 }
 
 /** Why the owner must answer, in a project that asks only for destructive actions. */
@@ -50,7 +54,7 @@ async function reasonToAsk(
   try {
     action.reads?.forEach(realOf);
     const writes = action.writes?.map(realOf) ?? [];
-    if (!writes.every((path) => isInside(folder.real, path))) return 'It writes outside the project';
+    if (!writes.every((path) => isWithin(folder.real, path))) return 'It writes outside the project';
     if (writes.some((path) => STEERS_PROGRAMS.test(relative(folder.real, path))))
       return 'It changes settings that can run programs';
   } catch {

@@ -10,9 +10,10 @@ import { isPicture, type Attachment, type Attachments } from './attachments.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Delivery } from './data.ts';
 import { harmless, labelled } from './label.ts';
+import type { PromptParts } from './prompts.ts';
 import { keyOf } from './repeats.ts';
 
-export interface SendingParts {
+export interface SendingParts extends PromptParts {
   sessions: Sessions;
   liveness: Liveness;
   dispatcher: Dispatcher;
@@ -90,7 +91,7 @@ async function deliver(
     // An approval can take minutes, and it covers only the risks that it named.
     const session = await sessions.find(recipient.session.id, context.guard);
     const risk = await dispatcher.examine(session, fork);
-    if (risk && !recipient.risk && context.caller.kind !== 'owner')
+    if (risk && risk !== recipient.risk && context.caller.kind !== 'owner')
       throw new Refusal(`Not sent: it now ${risk}. Send it again, and the owner is asked.`);
     const paths = await attachments.store(session.folder, files);
     const words = [sending.message, ...paths.map((path) => `Attached: ${path}`)].join('\n');

@@ -5,6 +5,7 @@ import { Refusal } from '../../../../policy/refusal.ts';
 import type { CallContext, Proposal } from '../../../calls/tool.ts';
 import { AGENT_NAMES, type Agent } from '../session.ts';
 import { harmless, labelled } from './label.ts';
+import { folderRisk } from './prompts.ts';
 import { keyOf } from './repeats.ts';
 import type { SendingParts } from './sending.ts';
 
@@ -14,6 +15,7 @@ const SETTINGS: Readonly<Record<Agent, readonly string[]>> = {
     '.claude/settings.json',
     '.claude/settings.local.json',
     '.claude/agents',
+    '.claude/commands',
     '.claude/skills',
     '.mcp.json',
   ],
@@ -27,29 +29,35 @@ function settingsFile(agent: Agent, folder: string, guard: PathGuard): string | 
   return found ?? settingsFile(agent, dirname(folder), guard);
 }
 
+async function reasonToAsk(agent: Agent, folder: SharedPath, parts: SendingParts): Promise<string | false> {
+  const { sessions, guard } = parts;
+  const risk = folderRisk(parts, folder);
+  if (risk) return `It ${risk}`;
+  // Without a terminal, an agent does not ask whether a folder is trusted.
+  const settings = settingsFile(agent, folder.real, guard);
+  if (settings === undefined) return false;
+  const earlier = (await sessions.list(guard)).sessions;
+  return (
+    !earlier.some((one) => one.agent === agent && one.folder.real === folder.real) &&
+    `It has never run in this folder, and would load ${guard.show(settings)}, which can run programs`
+  );
+}
+
 export async function proposeStart(
   { agent, cwd, message }: { agent: Agent; cwd: string; message: string },
-  { sessions, dispatcher }: SendingParts,
+  parts: SendingParts,
   { guard, caller }: CallContext,
 ): Promise<Proposal> {
+  const { sessions, dispatcher } = parts;
   const words = harmless(message);
   if (words === '') throw new Refusal('The message is empty.');
   const folder: SharedPath = guard.clear(sessions.folderOf(cwd));
   if (!folder.isFolder) throw new Refusal(`${folder.shown} is not a folder.`);
-  // Without a terminal, an agent does not ask whether a folder is trusted.
-  const settings = settingsFile(agent, folder.real, guard);
-  const isNew =
-    settings !== undefined &&
-    !(await sessions.list(guard)).sessions.some(
-      (one) => one.agent === agent && one.folder.real === folder.real,
-    );
   return {
     title: `Start ${AGENT_NAMES[agent]} in ${folder.shown}`,
     detail: words,
     danger: undefined,
-    waits:
-      isNew &&
-      `It has never run in this folder, and would load ${guard.show(settings)}, which can run programs`,
+    waits: await reasonToAsk(agent, folder, parts),
     async run(context) {
       const delivery = await dispatcher.repeats.once(keyOf(caller, agent, folder.real, words), caller, () =>
         dispatcher.run({ kind: 'start', agent, folder, message: labelled(caller, words) }, context),
