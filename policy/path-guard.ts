@@ -184,9 +184,13 @@ export class PathGuard {
   #unreachable(path: string, error: unknown): Refusal {
     const nearest = realOrNearest(path);
     this.#check(nearest, path);
-    const code = errorCode(error);
-    if (code === 'ENOENT')
-      return isBrokenLink(nearest) ? this.#leadsAway(path) : new Missing(this.show(path), nearest);
+    let code = errorCode(error);
+    try {
+      if (code === 'ENOENT')
+        return isBrokenLink(nearest) ? this.#leadsAway(path) : new Missing(this.show(path), nearest);
+    } catch (another) {
+      code = errorCode(another);
+    }
     if (code === 'ENOTDIR')
       return new Refusal(`${this.show(path)} does not exist: a part of it is a file, not a folder.`);
     return new Refusal(`${this.show(path)} cannot be opened (${code ?? 'unknown cause'}).`);

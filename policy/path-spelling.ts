@@ -3,6 +3,8 @@ import { Refusal } from './refusal.ts';
 
 const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³]) *(?:\..*)?$/i;
 const MACOS_DATA_VOLUME = /^\/System\/Volumes\/Data(?=\/)/i;
+/** Judging a path takes time with the square of its depth. */
+const LONGEST_PATH = 4096;
 
 export function pathsOf(platform: NodeJS.Platform): PlatformPath {
   return platform === 'win32' ? win32 : posix;
@@ -29,6 +31,7 @@ function checkWindowsSpelling(typed: string): void {
 /** A path as a person or model types it, made absolute without touching the disk. */
 export function absolutePath(typed: string, home: string, platform: NodeJS.Platform): string {
   if (typed.includes('\0')) throw new Refusal('A path cannot hold a NUL character.');
+  if (typed.length > LONGEST_PATH) throw new Refusal('A path has at most 4,096 characters.');
   // "Copy as path" and shells put quotes around a path.
   const bare = typed.replace(/^(["'])(.+)\1$/s, '$2');
   if (platform === 'win32') checkWindowsSpelling(bare);
