@@ -25,6 +25,18 @@ const SHELL = [
   ['G(e,l,i+y,f[y]);', `G(e,l,i+y,${decoded('f[y]')});`],
 ];
 
+/** Bytes were joined one at a time, at 32 times their size, so `cat` ran out of memory well below its limit. */
+const BYTES = [
+  [
+    'let e=y.encode(t),o="";for(let r=0;r<e.length;r++)o+=String.fromCharCode(e[r]);return o',
+    'return Buffer.from(t).toString("latin1")',
+  ],
+  [
+    'let e="";for(let o=0;o<t.length;o++)e+=String.fromCharCode(t[o]);return e',
+    'return Buffer.from(t).toString("latin1")',
+  ],
+];
+
 const JQ_AND_SED = [
   // @csv quoted only some strings.
   ['let o=String(s);return o.includes(",")||', 'let o=String(s);return typeof s=="string"||'],
@@ -125,6 +137,7 @@ const AWK_ERRORS = [
 
 export const FIXES = [
   ...SHELL,
+  ...BYTES,
   ...JQ_AND_SED,
   ...AWK_INPUT,
   ...AWK_EXPRESSIONS,
