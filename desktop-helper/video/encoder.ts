@@ -59,8 +59,16 @@ export class Encoder {
       this.stop();
       events.onFailed(errors.trim() || cause);
     };
+    const framesIn = (chunk: Buffer): Frame[] => {
+      try {
+        return this.#stopped ? [] : reader.read(chunk);
+      } catch {
+        fail('It wrote damaged video.');
+        return [];
+      }
+    };
     child.stdout.on('data', (chunk: Buffer) => {
-      for (const frame of this.#stopped ? [] : reader.read(chunk)) {
+      for (const frame of framesIn(chunk)) {
         this.#inside--;
         this.#watch();
         events.onFrame(frame);

@@ -3,7 +3,7 @@ import type { OpenFile } from '../../../policy/open-file.ts';
 import { bytesAt } from '../../system/text-file.ts';
 import type { Entry } from './entry.ts';
 import { type Scalar, scalarsIn } from './event-records.ts';
-import { entryOf, type Field, reportOf } from './fields.ts';
+import { clockMsOf, entryOf, type Field, reportOf } from './fields.ts';
 import { leading } from './metric-names.ts';
 
 const WINDOW_BYTES = 512 * 1024;
@@ -39,7 +39,7 @@ export async function eventEntries(file: OpenFile): Promise<Entry[]> {
     if (tag === main) fields.push(byEpoch ? ['epoch', step + 1] : ['global_step', step]);
     const next = scalars[index + 1];
     if (next?.step === step && !fields.some(([name]) => name === next.tag)) continue;
-    entries.push(entryOf({ ...reportOf(fields), clockMs: seconds * 1000 }));
+    entries.push(entryOf({ ...reportOf(fields), clockMs: clockMsOf(seconds) }));
     fields = [];
   }
   return entries;

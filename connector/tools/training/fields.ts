@@ -33,6 +33,12 @@ export function secondsIn(text: string): number | undefined {
   return Number.isNaN(ms) ? undefined : ms / 1000;
 }
 
+/** A time since 1970 in seconds or milliseconds, if the number can be one. */
+export function clockMsOf(value: number): number | undefined {
+  if (!(value > 1e9 && value < 1e13)) return undefined;
+  return value > 1e11 ? value : value * 1000;
+}
+
 /** Sorts named numbers into counters, totals, the clock and metrics. */
 export function reportOf(fields: Iterable<Field>): Report {
   const report: Report = { kind: 'report', metrics: new Map() };
@@ -55,8 +61,8 @@ export function reportOf(fields: Iterable<Field>): Report {
       if (isCount && value > 0) report.epochs = value;
     } else if (SPEED.test(lower)) {
       if (isCount && value > 0) report.perSecond = value;
-    } else if (CLOCK.test(lower) && value > 1e9 && value < 1e13) {
-      report.clockMs = value > 1e11 ? value : value * 1000;
+    } else if (CLOCK.test(lower) && clockMsOf(value) !== undefined) {
+      report.clockMs = clockMsOf(value);
     } else if (report.metrics.size < MAX_METRICS) report.metrics.set(name, value);
   }
   return report;

@@ -86,7 +86,7 @@ function readResult(record: Fields, block: Fields, conversation: Conversation): 
   if (/^(?:TaskStop|KillShell|KillBash)$/.test(call?.tool ?? ''))
     conversation.endTask(result.task_id ?? result.shell_id);
   const task = fieldsOf(result.task);
-  if (/^(?:completed|failed|killed)$/.test(String(task.status))) conversation.endTask(task.task_id);
+  if (/^(?:completed|failed|killed)$/.test(stringOf(task.status) ?? '')) conversation.endTask(task.task_id);
   const isDeclined = 'toolDenialKind' in record || record.toolUseResult === 'User rejected tool use';
   conversation.settle(
     block.tool_use_id,

@@ -78,7 +78,11 @@ function readAssistant(record: Fields, conversation: Conversation): void {
     isThinking = type.endsWith('thinking');
     if (type === 'text' && typeof block.text === 'string') conversation.say('assistant', block.text);
     else if (type.endsWith('tool_use'))
-      conversation.call(String(block.id), String(block.name), subjectOf(fieldsOf(block.input)));
+      conversation.call(
+        stringOf(block.id) ?? '',
+        stringOf(block.name) ?? 'unnamed',
+        subjectOf(fieldsOf(block.input)),
+      );
     else if (type.endsWith('tool_result')) conversation.settle(block.tool_use_id, 'done');
     else if (type === 'text' || (!isThinking && 'text' in block)) facts.faults.strange += 1;
   }
@@ -165,7 +169,7 @@ export const claudeAdapter: Adapter = {
       case 'permission-mode':
         return;
       default:
-        if (BOOKKEEPING.test(String(record.type))) return;
+        if (BOOKKEEPING.test(stringOf(record.type) ?? '')) return;
         facts.faults['role' in fieldsOf(record.message) || 'role' in record ? 'strange' : 'unknown'] += 1;
     }
   },

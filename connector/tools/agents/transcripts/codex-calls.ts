@@ -30,7 +30,7 @@ export function readCall(item: Fields, conversation: Conversation): void {
   const type = stringOf(item.type) ?? '';
   if (type.endsWith('_output')) return readOutput(item, conversation);
   if (!type.endsWith('_call')) return;
-  const id = String(item.call_id ?? item.id);
+  const id = stringOf(item.call_id ?? item.id) ?? '';
   const name = stringOf(item.name) ?? type.replace(/_call$/, '');
   const process = name === 'write_stdin' && parseFields(stringOf(item.arguments) ?? '')?.session_id;
   conversation.remember(id);
@@ -43,7 +43,7 @@ export function readCommand(item: Fields, conversation: Conversation): void {
   const wasTask = conversation.facts.tasks.some(({ id }) => id === item.process_id);
   conversation.endTask(item.process_id);
   if (!wasTask && conversation.recall(item.id) === undefined)
-    conversation.call(String(item.id), 'exec_command', subjectOf(item));
+    conversation.call(stringOf(item.id) ?? '', 'exec_command', subjectOf(item));
   const { status } = item;
   conversation.settle(item.id, status === 'declined' ? status : status === 'failed' ? status : 'done');
 }

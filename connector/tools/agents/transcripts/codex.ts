@@ -62,7 +62,7 @@ function readSettings(settings: Fields, conversation: Conversation): void {
 
 function readMessage(role: 'user' | 'assistant', content: unknown, conversation: Conversation): void {
   const parts = listOf(content).map(({ type, text }) =>
-    /image/i.test(String(type)) ? '[image]' : (stringOf(text) ?? ''),
+    /image/i.test(stringOf(type) ?? '') ? '[image]' : (stringOf(text) ?? ''),
   );
   if (typeof content !== 'string' && !Array.isArray(content)) conversation.facts.faults.strange += 1;
   const text = stringOf(content) ?? parts.join('\n');

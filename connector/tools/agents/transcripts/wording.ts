@@ -35,8 +35,9 @@ const TELLING = [
 ];
 
 /** A command given as words, without the shell that Codex wraps around it. */
-function commandOf(words: readonly unknown[]): string {
-  const isWrapped = words.length === 3 && /^-(?:l?c|Command)$/.test(String(words[1]));
+function commandOf(given: readonly unknown[]): string {
+  const words = given.filter((word) => typeof word === 'string');
+  const isWrapped = words.length === 3 && /^-(?:l?c|Command)$/.test(words[1] ?? '');
   return (isWrapped ? words.slice(2) : words).join(' ');
 }
 
