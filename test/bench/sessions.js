@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { rgPath } from '@vscode/ripgrep';
 import { ClaudeTranscript } from '../support/agents/transcripts.js';
-import { callTool, Homeport } from '../support/homeport.js';
+import { Homeport } from '../support/homeport.js';
 import { SERVERS } from './servers.js';
 import { RARE_WORD, writeSessions } from './session-corpus.js';
 import { extraMemory, output, race, row } from './timing.js';
@@ -28,7 +28,15 @@ function ccusageFor(home) {
   return () => output(program, ['claude', 'daily', '--json', '--offline'], { env });
 }
 
-async function firstIndex(server, token, label, peerMs) {
+/** A call that outlasts a chat's patience becomes a job, which is waited for as a chat would. */
+async function answered(server, tool, args) {
+  let text = await server.call(tool, args);
+  for (let id; (id = /^job (\w+): \w+ is still running/.exec(text)?.[1]);)
+    text = await server.call('get_job', { id });
+  return text;
+}
+
+async function firstIndex(server, label, peerMs) {
   let [indexMs, slowest, isDone] = [0, 0, false];
   const other = () => server.call('list_directory', { path: 'code' });
   await other();
@@ -36,9 +44,8 @@ async function firstIndex(server, token, label, peerMs) {
     for (; !isDone; await sleep(50)) slowest = Math.max(slowest, await timed(other));
   })();
   const memory = await extraMemory(server, async () => {
-    // The official client gives up after a minute, which a large history can take on a busy machine.
     indexMs = await timed(async () =>
-      match((await callTool(server.url, token, 'list_agent_sessions')).text, / sessions: /),
+      match(await answered(server, 'list_agent_sessions', {}), / sessions: /),
     );
   });
   isDone = true;
@@ -63,7 +70,7 @@ async function warmCalls(pc, server, count, largest) {
       new RegExp(`^${count / 100} sessions`),
       SOME,
     )),
-    ...(await race({ ripgrep }, /jsonl/, FEW)),
+    ...(await race({ ripgrep }, /jsonl/, { samples: 3, warm: 0 })),
   };
   row('Search for a rare word', rare, 'ms', ['0.2× ripgrep', rare.Homeport <= 0.2 * rare.ripgrep]);
   await alone('Search for "the"', 'search_agent_sessions', { query: 'the' }, /sessions match/, 50);
@@ -89,13 +96,14 @@ async function warmCalls(pc, server, count, largest) {
   for (let turn = 0; turn < 5000; turn++) long.turn(`question ${turn}`, 'An answer. '.repeat(40));
   const open = () => server.call('read_agent_session', { id: long.id, limit: 50 });
   long.save();
-  row('A new session of 10,000 messages, first read', { Homeport: await timed(open) }, 'ms');
+  const openMs = await timed(open);
+  row('A new session of 10,000 messages, first read', { Homeport: openMs }, 'ms', ['300 ms', openMs < 300]);
   row('The same, read again', await race({ Homeport: open }, /#10000/, SOME), 'ms');
 }
 
 export async function agentSessions(count) {
   const pc = await new Homeport({
-    config: { limits: { callsPerMinute: 100_000_000, answerSeconds: 600 } },
+    config: { limits: { callsPerMinute: 100_000_000 } },
   }).start();
   pc.accessToken = (await pc.connect(['pc.observe', 'pc.agents'])).token;
   await pc.stop();
@@ -107,17 +115,16 @@ export async function agentSessions(count) {
   }
   execFileSync('sync', ['-f', pc.home]);
   const ccusage = ccusageFor(pc.home);
-  const peer = await race({ ccusage }, /totals/, FEW);
   const { totals } = JSON.parse(await ccusage());
+  const peer = await race({ ccusage }, /totals/, { samples: 3, warm: 0 });
 
   const server = await SERVERS.Homeport(pc);
   await firstIndex(
     server,
-    pc.accessToken,
     `${count.toLocaleString('en')} sessions, ${Math.round(bytes / 1e6)} MB`,
     peer.ccusage,
   );
-  const usage = () => server.call('get_agent_usage', { period: 'all', by: 'day' });
+  const usage = () => answered(server, 'get_agent_usage', { period: 'all', by: 'day' });
   row('`get_agent_usage`, first call', { Homeport: await timed(usage) }, 'ms');
   const times = { ...(await race({ Homeport: usage }, /tokens in all/, SOME)), ...peer };
   const { input, output: written, cacheRead, cacheWrite } = (await pc.json('sessions', 'usage', 'all')).total;

@@ -1,4 +1,4 @@
-import { isAbsolute, join } from 'node:path';
+import { basename, isAbsolute, join } from 'node:path';
 import type { Database } from '../../../audit/schema.ts';
 import type { PathGuard, SharedPath } from '../../../policy/path-guard.ts';
 import { Refusal } from '../../../policy/refusal.ts';
@@ -124,20 +124,25 @@ export class Sessions {
   async find(typed: string, guard: PathGuard): Promise<SharedSession> {
     const session = await this.tryFind(typed, guard);
     if (session) return session;
-    const unread = this.#problems.find(({ path }) => typed.length >= SHORTEST_ID && path.includes(typed));
+    // The rest of a transcript's path spells its folder, which may not be shared.
+    const isId = typed.length >= SHORTEST_ID && /^[\da-f-]+$/.test(typed);
+    const unread = isId && this.#problems.find(({ path }) => basename(path).includes(typed));
     throw new Refusal(
       unread
         ? `That session's transcript is not understood: ${unread.cause}. The owner can run: homeport doctor`
-        : `No session has the id or alias "${visible(typed)}". search_agent_sessions finds one by its words.`,
+        : `No shared session has the id or alias "${visible(typed)}". search_agent_sessions finds one by its words.`,
     );
   }
 
   /** As `find`, but undefined if there is no such session. */
   async tryFind(typed: string, guard: PathGuard): Promise<SharedSession | undefined> {
     await this.index.ask('refresh', undefined);
-    const id = this.names.target('session', typed) ?? typed.trim().replace(/^…|…$/g, '').toLowerCase();
-    const exact = this.#byId.get(id) ?? this.#byId.get(typed);
-    const project = exact ? undefined : this.names.target('project', typed);
+    const id = typed.trim().replace(/^…|…$/g, '').toLowerCase();
+    // The alias of a session that is not shared is as unknown as any other word.
+    const named = this.#byId.get(this.names.target('session', typed) ?? '');
+    const isNamed = named && !(cleared(named.cwd, guard) instanceof Refusal);
+    const exact = isNamed ? named : (this.#byId.get(id) ?? this.#byId.get(typed));
+    const project = exact ? undefined : this.aliasedFolder(typed, guard);
     if (project) {
       const { sessions } = await this.list(guard);
       return sessions.find(({ folder, archived }) => folder.real === project && !archived);
@@ -175,9 +180,10 @@ export class Sessions {
     };
   }
 
-  /** The path of the project with this alias. Anything else is taken to be a path already. */
-  folderOf(typed: string): string {
-    return this.names.target('project', typed) ?? typed;
+  /** The path of the project with this alias, if it is shared. */
+  aliasedFolder(typed: string, guard: PathGuard): string | undefined {
+    const path = this.names.target('project', typed);
+    return path && !(cleared(path, guard) instanceof Refusal) ? path : undefined;
   }
 
   close(): void {

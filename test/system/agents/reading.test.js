@@ -1,6 +1,7 @@
 import {
   closeSync,
   existsSync,
+  mkdirSync,
   openSync,
   rmSync,
   statSync,
@@ -9,6 +10,7 @@ import {
   writeSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { writeSessions, RARE_WORD } from '../../bench/session-corpus.js';
 import { startRig } from '../../support/agents/rig.js';
@@ -104,6 +106,28 @@ describe('the index', () => {
     await expectWhole();
     writeFileSync(index, 'no database');
     await expectWhole();
+  });
+
+  it.each([
+    "UPDATE edition SET name = 'older'; DELETE FROM chunks",
+    "UPDATE transcripts SET known = '{'",
+    "UPDATE chunks SET entries = 'null'",
+    'DROP TABLE words',
+  ])('is built again after %s', async (damage) => {
+    const pc = new Homeport();
+    new ClaudeTranscript(pc.home, {}).turn('fix the cart').save();
+    await pc.json('sessions');
+    const db = new DatabaseSync(join(pc.state, 'sessions.db'));
+    db.exec(damage);
+    db.close();
+    expect((await pc.json('sessions', 'cart')).sessions).toMatchObject([{ line: 'fix the cart' }]);
+  });
+
+  it('leaves the gateway running when it can be neither opened nor removed', async () => {
+    const pc = await new Homeport().start();
+    mkdirSync(join(pc.state, 'sessions.db'));
+    expect((await pc.cli('sessions')).stderr).toContain('The session index cannot be built');
+    expect(pc.child.exitCode).toBeNull();
   });
 
   it('reads a transcript that is longer than any string, and passes over a line that is too long', async () => {

@@ -85,6 +85,16 @@ function sessionOf(own: Transcript, subagents: readonly Transcript[], name?: str
   };
 }
 
+/** Claude Code's subagents can outlast their session's transcript. Their words and tokens still count for it. */
+function remainsOf(id: string, subagents: readonly Transcript[]): Family | undefined {
+  const first = subagents.find(({ agent, facts }) => agent === 'claude' && facts.cwd && facts.entries > 0);
+  const others = subagents.filter((one) => one !== first);
+  const session = first && sessionOf(first, others);
+  if (!session) return undefined;
+  const problem = "it is gone, and this is what a subagent's holds";
+  return { session: { ...session, id, tasks: [], problem, shelved: true }, transcripts: [first, ...others] };
+}
+
 /** Puts transcripts together into sessions. */
 export class Catalog {
   readonly families = new Map<string, Family>();
@@ -122,24 +132,31 @@ export class Catalog {
     const changed: Indexed[] = [];
     const removed: string[] = [];
     for (const id of this.#stale) {
-      // A session that was moved or compressed can be in two files for a while.
-      const [own, ...copies] = this.#own.get(id)?.toSorted((a, b) => b.stamp.mtimeMs - a.stamp.mtimeMs) ?? [];
-      const parent = own?.facts.parent;
-      const isSubagent = parent !== undefined && parent !== id && Boolean(this.#own.get(parent)?.length);
-      if (isSubagent) this.touch(parent);
-      // Without its parent, a subagent of Codex stands as a session, so that its tokens still count.
-      for (const child of this.#children.get(id) ?? [])
-        if (child.agent === 'codex') this.touch(child.session);
-      const subagents = this.#descendants(id);
-      const session = own && !isSubagent ? sessionOf(own, subagents, names.get(id)) : undefined;
-      if (own && session) {
-        const alike = copies.filter(({ facts }) => facts.cwd === session.cwd);
-        this.families.set(id, { session, transcripts: [own, ...subagents, ...alike] });
-        changed.push(session);
+      const family = this.#familyOf(id, names.get(id));
+      if (family) {
+        this.families.set(id, family);
+        changed.push(family.session);
       } else if (this.families.delete(id)) removed.push(id);
     }
     this.#stale.clear();
     return { changed, removed };
+  }
+
+  #familyOf(id: string, name: string | undefined): Family | undefined {
+    for (const child of this.#children.get(id) ?? []) if (child.agent === 'codex') this.touch(child.session);
+    // A session that was moved or compressed can be in two files for a while.
+    const [own, ...copies] = this.#own.get(id)?.toSorted((a, b) => b.stamp.mtimeMs - a.stamp.mtimeMs) ?? [];
+    const subagents = this.#descendants(id);
+    if (!own) return remainsOf(id, subagents);
+    const { parent = id } = own.facts;
+    // Without its parent, a subagent of Codex is a session like any other.
+    if (parent !== id && (own.agent === 'claude' || this.#own.get(parent)?.length)) {
+      this.touch(parent);
+      return undefined;
+    }
+    const session = sessionOf(own, subagents, name);
+    const alike = copies.filter(({ facts }) => facts.cwd === session?.cwd);
+    return session && { session, transcripts: [own, ...subagents, ...alike] };
   }
 
   #descendants(id: string, depth = 0): Transcript[] {

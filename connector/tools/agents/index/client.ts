@@ -96,7 +96,7 @@ export class IndexClient {
       const hasFailed = this.#worker === worker;
       if (hasFailed) {
         this.#worker = undefined;
-        removeCache(this.#setup.database);
+        this.#discard();
       }
       if (hasFailed || this.#isClosed) this.#answers.emit('ended');
       // One that never got as far as a report would only fail again.
@@ -105,6 +105,14 @@ export class IndexClient {
     worker.postMessage(this.#setup);
     worker.postMessage({ kind: 'follow', on: this.#isFollowed } satisfies ToThread);
     return worker;
+  }
+
+  #discard(): void {
+    try {
+      removeCache(this.#setup.database);
+    } catch (error) {
+      this.#events.onFailure(error);
+    }
   }
 
   #rest(): void {

@@ -62,7 +62,10 @@ export class Indexer {
       for (const [place, stats] of folders.walk(path)) {
         seen.add(place.path);
         if (place.agent === 'codex') this.#rollouts.set(place.session, place.path);
-        if (!this.transcripts.isCurrent(place.path, stats)) changed.set(place.path, [place, stats]);
+        // A file may have been only locked. Each new thread tries it once more.
+        const isRetried = age === Infinity && this.transcripts.byPath.get(place.path)?.failure;
+        if (isRetried || !this.transcripts.isCurrent(place.path, stats))
+          changed.set(place.path, [place, stats]);
       }
     }
     for (const gone of this.#missing(paths, seen, isSweep)) {

@@ -1,9 +1,16 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import type { Row, Statement } from '../../../../audit/schema.ts';
-import manifest from '../../../../package.json' with { type: 'json' };
 import { openCache, type Connection } from '../../../state/database.ts';
 
-/** Raise the number when the schema or an adapter changes. A new release may also redact more. */
-const EDITION = `3 ${manifest.version}`;
+/**
+ * An index serves only the code that wrote it, since other code may read or redact otherwise.
+ * This thread's bundle holds that code, or imports it under names that are made from its contents.
+ */
+const edition = (): string =>
+  createHash('sha256')
+    .update(readFileSync(new URL(import.meta.url)))
+    .digest('hex');
 
 const BATCH_CHARACTERS = 2_500_000;
 
@@ -28,7 +35,7 @@ export class Store {
   #isWriting = false;
 
   constructor(path: string) {
-    this.#db = openCache(path, EDITION, SCHEMA);
+    this.#db = openCache(path, edition(), SCHEMA);
   }
 
   rows(sql: string, ...values: (string | number)[]): Row[] {

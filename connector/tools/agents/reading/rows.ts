@@ -89,13 +89,13 @@ export function lineOf(row: SessionRow): string {
 
 /** The folders of a project, given by its alias, its folder's name or a path, which takes in those below it. */
 export function foldersOf(
-  { names }: Sessions,
+  sessions: Sessions,
   { folders }: SessionList,
   project: string | undefined,
   guard: PathGuard,
 ): ReadonlyMap<string, SharedPath> {
   if (!project) return folders;
-  const aliased = names.target('project', project);
+  const aliased = sessions.aliasedFolder(project, guard);
   const isNamed = (name: string): boolean =>
     name.normalize().toLowerCase() === project.normalize().toLowerCase();
   const named = aliased ? [] : [...folders].filter(([, folder]) => isNamed(basename(shownFolder(folder))));

@@ -51,7 +51,7 @@ export async function proposeStart(
   const { sessions, dispatcher } = parts;
   const words = harmless(message);
   if (words === '') throw new Refusal('The message is empty.');
-  const folder: SharedPath = guard.clear(sessions.folderOf(cwd));
+  const folder: SharedPath = guard.clear(sessions.aliasedFolder(cwd, guard) ?? cwd);
   if (!folder.isFolder) throw new Refusal(`${folder.shown} is not a folder.`);
   return {
     title: `Start ${AGENT_NAMES[agent]} in ${folder.shown}`,

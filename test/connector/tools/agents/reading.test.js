@@ -159,6 +159,22 @@ describe('the shared folders', () => {
     expect(await pc.call('get_agent_usage', { id: outside.id })).toMatchObject(refused);
   });
 
+  it('keep the aliases and paths of other sessions from being guessed', async () => {
+    const merger = claude('../merger-plans').turn('hello').add('{ damaged').save();
+    mkdirSync(merger.cwd);
+    await owner('add_folder', { path: merger.cwd });
+    await owner('name_agent_session', { id: merger.id, alias: 'takeover' });
+    await owner('name_project', { path: merger.cwd, alias: 'bidding' });
+    await owner('remove_folder', { path: merger.cwd });
+    const answers = async (word) =>
+      [await shown('read_agent_session', { id: word }), await shown('list_agent_sessions', { project: word })]
+        .join()
+        .replaceAll(word, 'WORD');
+    for (const word of ['takeover', 'bidding', 'merger-plans'])
+      expect(await answers(word)).toBe(await answers('nonesuch'));
+    rmSync(merger.path);
+  });
+
   it.each(['link', '.ssh', 'C:\\work'])('do not take in a session in %s', async (folder) => {
     if (folder === 'link') symlinkSync(outside.cwd, join(pc.home, folder));
     const session = claude(folder, folder.startsWith('C') && { cwd: folder })

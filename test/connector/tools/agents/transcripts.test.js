@@ -84,6 +84,17 @@ describe('tokens', () => {
       .save();
     expect(await spent(parent)).toMatchObject({ input: 700, cacheRead: 800, output: 100 });
   });
+
+  it('counts and finds a subagent whose parent is gone, off the list', async () => {
+    const parent = claude().turn('go').save();
+    claude({ parent }).turn('look for okapis').save();
+    expect(await spent(parent)).toMatchObject({ output: 80 });
+    rmSync(parent.path);
+    expect(await spent(parent)).toMatchObject({ output: 40 });
+    expect((await call('search_agent_sessions', { query: 'okapi' })).data.sessions).toMatchObject([
+      { id: parent.id, archived: true, problem: expect.stringContaining('gone') },
+    ]);
+  });
 });
 
 describe('messages', () => {
