@@ -8,6 +8,7 @@ import { digest } from '../state/secrets.ts';
 import type { Settings } from '../state/settings.ts';
 import { visible, withoutControls } from '../system/terminal-text.ts';
 import { Alarms } from './push/alarms.ts';
+import { Backlog } from './push/backlog.ts';
 import { describeDelivery, type Delivery, type Routing } from './push/delivery.ts';
 import { Outbox } from './push/outbox.ts';
 import type { Notification, Severity } from './views.ts';
@@ -30,8 +31,10 @@ export interface Notice {
   link?: string | undefined;
   /** On whose behalf it is sent. A connector is capped at `important`. Only the owner is not limited in number. */
   caller?: { readonly kind: string; readonly id: string } | undefined;
-  /** For news that must not be lost: past its caller's limit it is stored unpushed, not refused. */
-  overLimit?: 'store' | undefined;
+  /** For news that must not be lost: past its caller's limit it is stored, and a later push names it. */
+  overLimit?: 'later' | undefined;
+  /** Failures are counted apart from their caller's other news, which therefore cannot crowd them out. */
+  isFailure?: boolean | undefined;
   /** For a request: it is pushed at once, and not at all once this time has passed. */
   answerWithinMs?: number | undefined;
   /** Pushed to this device alone. */
@@ -58,6 +61,7 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
   readonly #db: Database;
   readonly #parts: { devices: Devices; settings: Settings };
   readonly #alarms: Alarms;
+  readonly #backlog: Backlog;
 
   constructor(db: Database, parts: { devices: Devices; settings: Settings }) {
     super();
@@ -65,6 +69,7 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
     this.#parts = parts;
     this.outbox = new Outbox(db);
     this.#alarms = new Alarms(db);
+    this.#backlog = new Backlog(db, this.outbox);
   }
 
   /** Stores it. Its pushes leave on a later turn, so it can be part of the caller's transaction. */
@@ -155,9 +160,10 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
     const severity =
       caller?.kind === 'connector' && notice.severity === 'critical' ? 'important' : notice.severity;
     const limited = caller?.kind === 'owner' ? undefined : caller;
-    const flood = limited && this.#flood(limited, severity);
-    if (flood && notice.overLimit !== 'store') throw flood;
-    const countedFor = limited && !flood ? limited.id : null;
+    const account = limited && `${limited.id}${notice.isFailure ? ' failures' : ''}`;
+    const fullUntil = account === undefined ? undefined : this.#fullUntil(account, severity);
+    if (fullUntil && notice.overLimit !== 'later') throw this.#tooMany(limited?.kind, fullUntil);
+    const countedFor = fullUntil ? null : (account ?? null);
     const source = visible(safe(notice.source, 100));
     const message = safe(notice.message, LONGEST_MESSAGE);
     const problem = notice.problem ?? digest(`${source}\n${message}`);
@@ -175,9 +181,11 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
         .all(Date.now(), severity, source, message, problem, link, countedFor, Number(repeats));
       const stored = toNotification(row[0] ?? {});
       this.#db.prepare('DELETE FROM notifications WHERE id <= ?').run(stored.id - KEPT);
+      if (account && fullUntil)
+        this.#backlog.add(account, stored, this.#parts.devices.subscribed(), fullUntil);
       return {
         notification: stored,
-        routing: flood ? 'over limit' : this.#route(stored, problem, notice),
+        routing: fullUntil ? 'over limit' : this.#route(stored, problem, notice),
       } as const;
     });
     this.emit('added', routed.notification);
@@ -202,7 +210,7 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
   }
 
   /** Critical ones are counted apart, so that an agent's chatter cannot use up its alarm. */
-  #flood({ kind, id }: NonNullable<Notice['caller']>, severity: Severity): Refusal | undefined {
+  #fullUntil(account: string, severity: Severity): number | undefined {
     const most = this.#parts.settings.current.limits.notificationsPerTenMinutes;
     const now = Date.now();
     const recent = this.#db
@@ -210,9 +218,13 @@ export class Notifications extends EventEmitter<{ added: [Notification]; seen: [
         `SELECT count(*) AS n, min(time) AS first FROM notifications
          WHERE connector = ? AND time > ? AND time <= ? AND (severity = 'critical') = ?`,
       )
-      .get(id, now - WINDOW_MS, now, Number(severity === 'critical'));
-    if (Number(recent?.n) < most) return undefined;
-    const minutes = Math.ceil((Number(recent?.first) + WINDOW_MS - now) / 60_000);
+      .get(account, now - WINDOW_MS, now, Number(severity === 'critical'));
+    return Number(recent?.n) < most ? undefined : Number(recent?.first) + WINDOW_MS;
+  }
+
+  #tooMany(kind: string | undefined, fullUntil: number): Refusal {
+    const most = this.#parts.settings.current.limits.notificationsPerTenMinutes;
+    const minutes = Math.ceil((fullUntil - Date.now()) / 60_000);
     return new Refusal(
       `This ${kind} has sent ${most} notifications in ten minutes (limits.notificationsPerTenMinutes), so this one was not sent. Try again in ${minutes} min.`,
     );

@@ -13,6 +13,9 @@ const REST_MS = 60_000;
 /** Longer than the scanner's thread outlives its work. */
 const SETTLE_MS = 40_000;
 
+/** Node may take so long to give back what a start or a burst has left, which would hide as much growth. */
+const COLLECT_MS = 130_000;
+
 const megabytes = (pid) => Number(/VmRSS:\s+(\d+)/.exec(procFile(`${pid}/status`))[1]) / 1024;
 const cpuMs = (pid) => {
   const fields = procFile(`${pid}/stat`).split(') ')[1].split(' ');
@@ -22,9 +25,8 @@ const cpuMs = (pid) => {
 async function atRest(pc) {
   const { pid } = pc.child;
   const script = pc.script('read go');
-  const cold = megabytes(pid);
-  // Any 200 calls make a new gateway grow, as Node compiles their code.
   for (let n = 0; n < 200; n++) await pc.call('list_directory', { path: '~' });
+  await sleep(COLLECT_MS);
   const before = megabytes(pid);
   const kinds = [
     (n) => ({ type: 'log', path: pc.write(`rest/${n}.log`, 'started\n'), pattern: 'ERROR|FATAL' }),
@@ -34,12 +36,13 @@ async function atRest(pc) {
   ];
   const ids = [];
   for (let n = 0; n < 200; n++) ids.push((await pc.watch({ name: `rest ${n}`, ...kinds[n % 4](n) })).id);
+  const peak = megabytes(pid) - before;
   await sleep(SETTLE_MS);
   const start = cpuMs(pid);
   await sleep(REST_MS);
   const [share, extra] = [((cpuMs(pid) - start) / REST_MS) * 100, megabytes(pid) - before];
   row('200 idle watches, CPU', { Homeport: share }, '% of a core', ['under 1%', share < 1]);
-  row('200 idle watches, extra memory', { Homeport: extra, 'since the start': extra + before - cold }, 'MB', [
+  row('200 idle watches, extra memory', { Homeport: extra, 'while a log is read': peak }, 'MB', [
     'under 20 MB',
     extra < 20,
   ]);

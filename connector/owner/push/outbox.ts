@@ -41,15 +41,20 @@ export class Outbox extends EventEmitter<{ queued: []; tried: [Push, Fate] }> {
   }
 
   /** A repeat takes the place of a push of the same notification that is still waiting. */
-  queue(notification: number, devices: readonly string[], urgent: boolean, lifeMs = DAY_MS): void {
-    const now = Date.now();
+  queue(
+    notification: number,
+    devices: readonly string[],
+    urgent: boolean,
+    lifeMs = DAY_MS,
+    dueAt = Date.now(),
+  ): void {
     this.withdraw([notification]);
     this.#db
       .prepare(
         `INSERT INTO pushes (notification, device, urgent, due_at, expires_at)
          SELECT ?, value, ?, ?, ? FROM json_each(?)`,
       )
-      .run(notification, Number(urgent), now, now + lifeMs, JSON.stringify(devices));
+      .run(notification, Number(urgent), dueAt, dueAt + lifeMs, JSON.stringify(devices));
     this.emit('queued');
   }
 

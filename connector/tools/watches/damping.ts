@@ -48,6 +48,8 @@ export function damp(
   const tell: WatchEvent[] = [];
   // The clock may have been set back.
   let damping = { ...before, toldAt: Math.min(before.toldAt, now) };
+  // Told after a job's ending, an earlier worry would be a second notification, and untrue.
+  if (isOver && events.some(({ pace }) => pace === 'spaced')) damping.held = undefined;
   const release = (): void => {
     const { held, told, lastAt } = damping;
     if (!held || (!isOver && now < releaseTime(damping))) return;

@@ -7,6 +7,8 @@ const event = z.object({
   times: z.number().optional(),
   /** `new` is unlike what came before, `repeat` says it again, and `spaced` cannot come often by its nature. */
   pace: z.enum(['new', 'repeat', 'spaced']).optional(),
+  /** A job's bad ending. */
+  isFailure: z.boolean().optional(),
   /** A page of the console. */
   link: z.string().optional(),
 });

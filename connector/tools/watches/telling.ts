@@ -22,6 +22,7 @@ export function notify(
     link: event.link ?? '/watches',
     // Watches are no way round a connector's limit on pushes, but no event is lost to it.
     caller: creator,
-    overLimit: 'store',
+    overLimit: 'later',
+    isFailure: event.isFailure,
   });
 }

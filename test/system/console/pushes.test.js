@@ -183,19 +183,21 @@ test('a fourth problem in an hour is pushed as important, and the ration holds a
   expect([again.channels, push.faults]).toEqual([['app'], []]);
 });
 
-test("a watch's news past its connector's limit is stored, but not pushed", async () => {
-  const { notifications, pushed } = await withClock();
-  const caller = { kind: 'connector', id: 'abc' };
-  for (let n = 0; n < 12; n++)
-    await notifications.send({
-      severity: 'important',
-      source: 'watch',
-      message: `w${n}`,
-      caller,
-      overLimit: 'store',
-    });
-  expect(notifications.latest(1)[0].message).toBe('w11');
+test("a failure is pushed past its connector's chatter, and one later push names the rest", async () => {
+  const { notifications, pushed, after } = await withClock();
+  const notice = {
+    severity: 'important',
+    source: 'watch',
+    caller: { kind: 'connector', id: 'abc' },
+    overLimit: 'later',
+  };
+  for (let n = 0; n < 12; n++) await notifications.send({ ...notice, message: `w${n}\ndetail` });
+  expect(notifications.latest(1)[0].message).toBe('w11\ndetail');
   expect(await pushed()).toHaveLength(10);
+  await notifications.send({ ...notice, message: 'It failed.', isFailure: true });
+  expect(await after(9)).toEqual(['It failed. normal']);
+  expect(await after(2)).toEqual(['2 more came too fast to be pushed. Latest first:\nw11\nw10 normal']);
+  expect(await after(20)).toEqual([]);
 });
 
 test('an approval that is decided is no longer pushed, and no longer unseen', async () => {

@@ -24,6 +24,7 @@ async function started(name, output, args = {}, { first = 'starting', redirect =
   return { ...job, script };
 }
 
+const UNSURE = /^It ended, and its log does not say whether it succeeded\./;
 const ENDINGS = [
   [
     'build',
@@ -43,7 +44,7 @@ const ENDINGS = [
   [
     'build',
     'compiling error_handler.c\nwarning: unused\n0 errors, 1 warning\n',
-    /^It ended, with no error in its log\.\nLast line: 0 errors, 1 warning$/,
+    /^It ended, and its log does not say whether it succeeded\.\nLast line: 0 errors, 1 warning$/,
   ],
   ['build', '\x1b[1m\x1b[32m    Finished\x1b[0m `release` profile in 3.2s\n', /^It finished\./],
   [
@@ -69,7 +70,37 @@ const ENDINGS = [
   ],
   ['generic', `${TRACEBACK}KeyError: 'id'\n`, /^It failed\.\nFirst error: KeyError: 'id'$/],
   ['generic', `${TRACEBACK}KeyboardInterrupt\n`, /^It has probably failed\.\nLast line: KeyboardInterrupt$/],
-  ['generic', `ERROR retrying\n${'copied a file\n'.repeat(400)}`, /^It ended, but its log has errors\./],
+  [
+    'generic',
+    `ERROR retrying\n${'copied a file\n'.repeat(400)}`,
+    /^It ended, .*\nFirst error: ERROR retrying/,
+  ],
+  ['generic', '    Finished `dev` profile in 0.20s\n     Running `target/debug/demo`\n', UNSURE],
+  [
+    'build',
+    'Compiled successfully\nbundling\n',
+    /succeeded\.\nEarlier: Compiled successfully\nLast line: bundling$/,
+  ],
+  ['build', '> shop@1.0.0 build\n> node build.js\n\n', UNSURE],
+  ['tests', 'Compiled successfully\n', UNSURE],
+  ['build', 'added 3 packages in 4s\n\nfound 0 vulnerabilities\n', /^It finished\./],
+  ['tests', '# pass 1\n# fail 0\n# cancelled 0\n# skipped 0\n# todo 0\n# duration_ms 9\n', /^It finished\./],
+  ['tests', '# pass 1\n# fail 0\n# cancelled 1\n# skipped 0\n', /^It failed\./],
+  ['tests', '!!!!!! KeyboardInterrupt !!!!!!\n====== 1 passed in 2.65s ======\n', /^It failed\./],
+  ['tests', '====== 6 deselected in 0.10s ======\n', /^It failed\./],
+  [
+    'download',
+    '\r100  1000  100  1000    0     0   6961      0 --:--:-- --:--:-- --:--:--  6993\n',
+    /^It finished/,
+  ],
+  ['download', '\r 11  9000   11  1000    0     0    813      0  0:00:11  0:00:01  0:00:10   814', UNSURE],
+  ['download', '(107 MB/s) - Connection closed at byte 1000. Giving up.\n\n', /^It failed\./],
+  [
+    'training',
+    `${steps(1, 100)}saving\n`,
+    /does not say whether what followed succeeded\. Last line: saving$/,
+  ],
+  ['training', `${steps(1, 50)}bad batch\n`, /^Training stopped before its end[^]*Last line: bad batch$/],
   ['generic', steps(1, 100), /^Training has finished\.[^]*step 100\/100\nloss 1,/],
   ['training', steps(1, 40), /^Training stopped before its end[^]*step 40\/100/],
   ['training', steps(1, 30) + steps(31, 100, () => 'nan'), /^Training has diverged[^]*NaN since step 31/],

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { afterEach, expect, it, vi } from 'vitest';
 import { Homeport, until } from '../../support/homeport.js';
@@ -15,23 +16,17 @@ const onState = (pc, sql, ...values) => {
   db.close();
 };
 
-it('is not fooled by a pid that another process has taken', async () => {
-  const pc = await startWatching();
-  const first = pc.script('read go');
-  const watch = await pc.watch({ type: 'process', name: 'reused', pid: first.pid });
-  await pc.stop();
-  first.go();
-  // Forcing the system to hand out a pid again takes root, so the stored watch is pointed at the newer process.
-  const second = pc.script('read go');
-  onState(
-    pc,
-    "UPDATE watches SET body = json_set(body, '$.state[0].pid', ?, '$.args.pid', ?)",
-    second.pid,
-    second.pid,
+it('is not fooled by a pid that another process has taken', () => {
+  const script = fileURLToPath(new URL('../../support/reused-pid.js', import.meta.url));
+  const namespace = ['--map-root-user', '--pid', '--kill-child', '--mount-proc'];
+  const { pids, events } = JSON.parse(
+    execFileSync('unshare', [...namespace, process.execPath, script], { encoding: 'utf8' }),
   );
-  await pc.start();
-  expect(await watch.next()).toMatch(/has stopped/);
-  expect(second.exitCode).toBeNull();
+  expect(pids[1]).toBe(pids[0]);
+  expect(events.sort()).toEqual([
+    `sleep (pid ${pids[0]}) has ended. With no log, how it went is not known.`,
+    `sleep (pid ${pids[0]}) has stopped.`,
+  ]);
 });
 
 it('keeps its place when a notification cannot be stored, and tells once when it can', async () => {

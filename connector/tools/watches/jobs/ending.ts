@@ -36,7 +36,12 @@ export function over(job: Job, { lines, isBad, ending }: Verdict): Step<Job> {
     earlier && (isBad || (!ending && signs.read < LITTLE)) && !lines.some((line) => line.includes(earlier));
   const note = mayMatter ? [`From before the watch began, perhaps of an earlier run: ${earlier}`] : [];
   const event = fired([...lines, ...note].join('\n'));
-  return { state: job, status: lines[0] ?? '', events: [{ ...event, pace: 'spaced' }], isOver: true };
+  return {
+    state: job,
+    status: lines[0] ?? '',
+    events: [{ ...event, pace: 'spaced', isFailure: isBad }],
+    isOver: true,
+  };
 }
 
 /** How a job went whose process has gone. `unread` is why its log cannot say. */
@@ -52,5 +57,5 @@ export async function afterExit(
   }
   const bySigns = judgeSigns(job.signs, terms.profile);
   const run = await runOf(job, terms, context);
-  return over(job, run ? judgeEndedRun(run, bySigns) : bySigns);
+  return over(job, run ? judgeEndedRun(run, bySigns, job.signs.last) : bySigns);
 }

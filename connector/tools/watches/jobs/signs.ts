@@ -1,7 +1,7 @@
 import { HINTS, kindOf, TRACEBACK, unprefixed } from '../../files/diagnosis/signs.ts';
 import { quoted } from '../logs/quoted.ts';
 import type { LineReader } from '../logs/stretch.ts';
-import { PROFILES, type ProfileName } from './profiles.ts';
+import { AFTERWORDS, PROFILES, type ProfileName } from './profiles.ts';
 import type { Signs } from './verdict.ts';
 
 const LONGEST_LINE = 1000;
@@ -20,6 +20,13 @@ function lineStarts(text: string, pattern: RegExp): number[] {
   return starts;
 }
 
+/** Where the blank lines and a tool's afterwords end that follow a place. */
+function pastAfterwords(text: string, from: number): number {
+  const pattern = new RegExp(`(?:\\s*^ {0,8}(?:${AFTERWORDS.join('|')}).*){0,50}\\s*`, 'my');
+  pattern.lastIndex = from;
+  return from + (pattern.exec(text)?.[0].length ?? 0);
+}
+
 /** Adds to `signs` what redacted lines say of how a job goes. */
 function readSigns(signs: Signs, text: string, profile: ProfileName): void {
   const [failure, success] = [anyOf(PROFILES[profile].failure), anyOf(PROFILES[profile].success)];
@@ -36,6 +43,8 @@ function readSigns(signs: Signs, text: string, profile: ProfileName): void {
     else if (kind === 'logged') signs.loggedAt = at;
     else if (bare.search(success) >= 0) signs.success = { line: quoted(bare), at };
   }
+  if (signs.success && signs.success.at >= signs.read)
+    signs.success.at = signs.read + pastAfterwords(text, signs.success.at - signs.read);
   const trimmed = text.trimEnd();
   if (trimmed !== '') signs.last = quoted(trimmed.slice(trimmed.lastIndexOf('\n') + 1));
   signs.read += text.length;

@@ -46,7 +46,7 @@ export function judgeSigns(signs: Signs, profile: ProfileName): Verdict {
   const first = cause ?? logged ?? outcome;
   const badAt = Math.max(errorAt, tracebackAt, failure?.at ?? -Infinity);
   const succeeded = success && success.at > badAt && read - success.at < NEAR_END ? success : undefined;
-  const closesWell = succeeded !== undefined && read - succeeded.at < AT_END;
+  const closesWell = succeeded !== undefined && succeeded.at >= read;
   // A script goes on to say "done", or to run the next suite, whatever a tool before it has said.
   const isSpoilt =
     PROFILES[profile].isStrict === true && (failure !== undefined || (!succeeded && badAt >= 0));
@@ -66,16 +66,21 @@ export function judgeSigns(signs: Signs, profile: ProfileName): Verdict {
     };
   }
   const error = first ?? failure?.line;
-  const how = error ? ', but its log has errors' : succeeded ? '' : ', with no error in its log';
-  return {
-    lines: present(
-      `It ${succeeded ? 'finished' : 'ended'}${last ? how : ', with nothing new in its log'}.`,
-      succeeded?.line ?? (last && `Last line: ${last}`),
-      error && `First error: ${error}`,
-    ),
-    isBad: false,
-    ending: closesWell ? 'plain' : undefined,
-  };
+  const errors = error && `First error: ${error}`;
+  if (closesWell) {
+    const lines = present(`It finished${error ? ', but its log has errors' : ''}.`, succeeded.line, errors);
+    return { lines, isBad: false, ending: 'plain' };
+  }
+  // A job that is killed, or exits with a code, need not print a word.
+  const lines = present(
+    last
+      ? 'It ended, and its log does not say whether it succeeded.'
+      : 'It ended, with nothing new in its log.',
+    errors,
+    succeeded && `Earlier: ${succeeded.line}`,
+    last && `Last line: ${last}`,
+  );
+  return { lines, isBad: false, ending: undefined };
 }
 
 /** Undefined for a run whose log does not say that it is over. */
@@ -88,8 +93,15 @@ export function judgeRun(run: Run): Verdict | undefined {
 }
 
 /** For a run whose process has gone. `bySigns` knows errors that are no part of a training loop. */
-export function judgeEndedRun(run: Run, bySigns: Verdict): Verdict {
+export function judgeEndedRun(run: Run, bySigns: Verdict, last = ''): Verdict {
   const said = judgeRun(run);
+  const isReport = last.match(/\d+/g)?.some((digits) => [run.step, run.epoch].includes(Number(digits)));
+  const lastWords = last === '' || isReport ? [] : [`Last line: ${last}`];
+  // After its last step a run may still die, as it evaluates or saves.
+  if (said && !said.isBad && !run.ending && bySigns.ending !== 'plain') {
+    const doubt = lastWords.map((line) => `Its log does not say whether what followed succeeded. ${line}`);
+    return { ...said, lines: [...said.lines, ...doubt] };
+  }
   if (said && (said.isBad || !bySigns.isBad || bySigns.ending !== 'plain')) return said;
   if (run.state === 'nan') return { ...bySigns, lines: describeRun(run), isBad: true };
   const progress = describeRun({ ...run, state: 'ended' }).slice(1);
@@ -101,6 +113,7 @@ export function judgeEndedRun(run: Run, bySigns: Verdict): Verdict {
   const lines = [
     'Training stopped before its end, and its log does not say why. It may have been killed.',
     ...progress,
+    ...lastWords,
   ];
   return { lines, isBad: true, ending: undefined };
 }

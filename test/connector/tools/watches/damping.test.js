@@ -40,3 +40,10 @@ it('tells ten times of a condition that flaps every second for an hour', () => {
 it('holds nothing back of events that are far apart', () => {
   expect(flapping(Array.from({ length: 50 }, () => 660_000))).toHaveLength(50);
 });
+
+it("drops a worry that was held back when the job's ending is told", () => {
+  const held = { event: { kind: 'fired', text: 'It may have stalled.' }, times: 1 };
+  const ending = { kind: 'fired', text: 'It failed.', pace: 'spaced' };
+  const { tell } = damp({ told: 5, toldAt: 0, lastAt: 0, held }, [ending], 1000, true);
+  expect(tell.map(({ text }) => text)).toEqual(['It failed.']);
+});
