@@ -30,8 +30,8 @@ export interface SessionList {
   sessions: readonly SharedSession[];
   /** The shared folders of those sessions, by the name that the agent wrote. */
   folders: ReadonlyMap<string, SharedPath>;
-  /** For each folder that is not shared: how many sessions, and what the guard says. */
-  outside: { sessions: number; refusal: string }[];
+  /** For each folder that is not shared: how many sessions, and how to share it, if it can be. */
+  outside: { sessions: number; remedy?: string }[];
   problems: readonly Problem[];
 }
 
@@ -104,8 +104,10 @@ export class Sessions {
     const outside: SessionList['outside'] = [];
     for (const [cwd, sessions] of ordering.counts) {
       const folder = cleared(cwd, guard);
-      if (folder instanceof Refusal) outside.push({ sessions, refusal: folder.message });
-      else folders.set(cwd, folder);
+      if (folder instanceof Refusal) {
+        const isShareable = isAbsolute(cwd) && ['outside', 'private'].includes(guard.verdict(cwd));
+        outside.push({ sessions, remedy: isShareable ? folder.message : undefined });
+      } else folders.set(cwd, folder);
     }
     // The guard is asked every time. The list is made again only if it answers otherwise.
     const verdicts = JSON.stringify([...folders].map(([cwd, { real, exists }]) => [cwd, real, exists]));

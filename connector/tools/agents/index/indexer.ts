@@ -15,6 +15,8 @@ import { Transcripts } from './transcripts.ts';
 
 const ACTIVE_MS = 3_600_000;
 const MOST_ACTIVE = 24;
+/** Where changes go unreported, every file is looked at each second, unless that takes over 2% of the time. */
+const UNWATCHED = { ms: 1000, rests: 50 };
 const COMMIT_BYTES = 2 ** 28;
 /** Less is read before a second thread would be up to speed. */
 const SHARED_BYTES = 2 ** 26;
@@ -34,6 +36,7 @@ export class Indexer {
   #names = new Map<string, string>();
   #namesStamp = '';
   #problems = '';
+  #restMs = 0;
   sweptAt = -Infinity;
 
   constructor(store: Store, homes: AgentHomes, onChange: () => void) {
@@ -52,8 +55,9 @@ export class Indexer {
   /** Reads what has changed. A sweep looks at every file, not only at those reported or active. */
   async refresh(signal: AbortSignal, wantsSweep = false): Promise<Changes | undefined> {
     const folders = this.#folders;
-    const age = performance.now() - this.sweptAt;
-    const isSweep = wantsSweep || age === Infinity || (!folders.isReliable && age > 1000);
+    const startedAt = performance.now();
+    const age = startedAt - this.sweptAt;
+    const isSweep = wantsSweep || age === Infinity || (!folders.isReliable && age > this.#restMs);
     const paths = new Set(isSweep ? folders.roots.map(({ path }) => path) : this.#suspects());
     this.#dirty.clear();
     const seen = new Set<string>();
@@ -68,6 +72,7 @@ export class Indexer {
           changed.set(place.path, [place, stats]);
       }
     }
+    if (isSweep) this.#restMs = Math.max(UNWATCHED.ms, UNWATCHED.rests * (performance.now() - startedAt));
     for (const gone of this.#missing(paths, seen, isSweep)) {
       this.transcripts.remove(gone);
       this.catalog.replace(gone, undefined);

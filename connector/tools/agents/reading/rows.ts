@@ -124,10 +124,10 @@ export function notesOf({ outside, problems }: SessionList): string[] {
   if (notes.length > 0)
     notes.push('Messages or tokens may be missing here. The owner can run: homeport doctor');
   const hidden = outside.reduce((sum, { sessions }) => sum + sessions, 0);
-  const [largest] = outside.toSorted((a, b) => b.sessions - a.sessions);
-  if (largest) {
+  const [largest] = outside.filter(({ remedy }) => remedy).sort((a, b) => b.sessions - a.sessions);
+  if (hidden > 0) {
     const where = `${count(hidden, 'session')} in ${count(outside.length, 'folder')}`;
-    notes.push(redact(`Left out, because not shared: ${where}. ${largest.refusal}`));
+    notes.push(redact(`Left out, because not shared: ${where}. ${largest?.remedy ?? ''}`).trim());
   }
   return notes;
 }

@@ -2,13 +2,22 @@ import type { Conversation } from './conversation.ts';
 import { fieldsOf, listOf, stringOf, type Fields } from './fields.ts';
 
 /** Text that Claude Code or an editor adds in the user's name, some of it the output of commands. */
-const INJECTED = /^\s*<(?:system-reminder|local-command-|bash-std|ide_|user-prompt-submit-hook)/;
+const INJECTED = /^\s*<((?:system-reminder|local-command-|bash-std|ide_|user-prompt-submit-hook)[\w-]*)/;
 const PEER_OPENING = /^Another Claude session sent a message[^\n]*:\n/;
 
 function tagged(text: string, tag: string): string | undefined {
   const start = text.indexOf(`<${tag}>`);
   const end = text.indexOf(`</${tag}>`, start);
   return start < 0 || end < 0 ? undefined : text.slice(start + tag.length + 2, end).trim();
+}
+
+/** A reminder can share its block with the prompt. It may quote its own closing tag, so the last one counts. */
+function typedPart(part: string): string {
+  const tag = INJECTED.exec(part)?.[1];
+  if (tag === undefined) return part;
+  const end = /^(?:system-reminder|ide_)/.test(tag) ? part.lastIndexOf(`</${tag}>`) : -1;
+  const rest = end < 0 ? '' : part.slice(end + tag.length + 3).trim();
+  return INJECTED.test(rest) ? '' : rest;
 }
 
 function textOf(content: unknown): string {
@@ -18,7 +27,7 @@ function textOf(content: unknown): string {
       : listOf(content).map(({ type, text }) =>
           type === 'image' || type === 'document' ? `[${type}]` : (stringOf(text) ?? ''),
         );
-  return parts.filter((part) => part !== '' && !INJECTED.test(part)).join('\n');
+  return parts.map(typedPart).filter(Boolean).join('\n');
 }
 
 /** A peer's words, without the opening and the closing paragraph that Claude Code puts around them. */

@@ -182,6 +182,11 @@ describe('the shared folders', () => {
       .save();
     expect((await pc.call('read_agent_session', { id: session.id })).text).toContain('not shared');
   });
+
+  it('can be added to by the command shown, though a credential folder has more sessions', async () => {
+    for (let copy = 0; copy < 3; copy++) claude('.ssh/old').turn('hidden').save();
+    expect(await shown('list_agent_sessions')).toContain('homeport folders add');
+  });
 });
 
 describe('reading on', () => {

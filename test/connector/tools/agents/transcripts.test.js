@@ -139,6 +139,13 @@ describe('messages', () => {
     expect(await said(session.save())).toEqual(['peer: one\n\ntwo', 'user: [image]\nwhy?']);
   });
 
+  it('keeps a prompt that shares its block with a reminder', async () => {
+    const reminder = '<system-reminder>a file with </system-reminder> in it</system-reminder>';
+    expect(await said(claude().user(reminder).user(`${reminder}\n\nShip it`).save())).toEqual([
+      'user: Ship it',
+    ]);
+  });
+
   it('makes a title of the first prompt, without the label of a relayed one', async () => {
     const session = codex().turn('[Homeport: from the owner. #a1b2c3]\nShip it').save();
     expect((await read(session)).session.title).toBe('Ship it');
