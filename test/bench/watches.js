@@ -16,7 +16,8 @@ const SETTLE_MS = 40_000;
 /** Node may take so long to give back what a start or a burst has left, which would hide as much growth. */
 const COLLECT_MS = 130_000;
 
-const megabytes = (pid) => Number(/VmRSS:\s+(\d+)/.exec(procFile(`${pid}/status`))[1]) / 1024;
+/** Without the pages of Node itself, which the system may drop at any time and so hide growth. */
+const megabytes = (pid) => Number(/RssAnon:\s+(\d+)/.exec(procFile(`${pid}/status`))[1]) / 1024;
 const cpuMs = (pid) => {
   const fields = procFile(`${pid}/stat`).split(') ')[1].split(' ');
   return (Number(fields[11]) + Number(fields[12])) * 10;

@@ -86,6 +86,16 @@ describe.concurrent('each type of watch', () => {
     expect(await watch.next()).toBe('`cat state` matches: healthy again');
   });
 
+  it('command: says why it fails, and that it can no longer run', async ({ expect }) => {
+    const args = { type: 'command', command: 'cat queue', pattern: 'full', seconds: 1 };
+    const watch = await pc.watch({ ...args, name: 'queue' });
+    expect(watch.text).toMatch(/It fails: cat: queue: No such file/);
+    const path = pc.write('queue', 'empty\n');
+    await until(async () => !(await watch.view()).status.includes('fails'));
+    rmSync(path);
+    expect(await watch.next()).toMatch(/cannot run, and keeps trying\. It fails: cat: queue: No such file/);
+  });
+
   it('command: is refused what run_safe_command is refused, and output too long to judge', async ({
     expect,
   }) => {

@@ -17,31 +17,43 @@ export const commandWatch = defineWatchType({
     path: ARGUMENTS.path.optional().describe('Folder to run it in'),
     seconds: ARGUMENTS.seconds(30),
   },
-  state: z.object({ firesOnMatch: z.boolean(), isFiring: z.boolean() }),
+  state: z.object({ firesOnMatch: z.boolean(), isFiring: z.boolean(), didRun: z.boolean().default(false) }),
   watcher({ command, pattern, when, path, seconds }) {
     const name = `\`${label(command, 100)}\``;
-    const firstMatch = async (context: CheckContext): Promise<Match | undefined> => {
-      const { listing } = await context.reuse({ command, cwd: path });
+    const run = async (context: CheckContext): Promise<{ match?: Match; error?: string }> => {
+      const { listing, text } = await context.reuse({ command, cwd: path });
       const lines = listing?.lines ?? [];
+      // grep exits with 1 when it finds nothing, but prints no error.
+      const error =
+        listing || typeof text !== 'string'
+          ? undefined
+          : /^Exit code [1-9][^]*?^stderr:\n(.+)/m.exec(text)?.[1];
       const [match] = await context.scanner.ask('text', { text: lines.join('\n'), pattern });
-      if (match || listing?.footer(lines.length) === undefined) return match;
+      if (match || listing?.footer(lines.length) === undefined) return { match, error };
       throw new Refusal(`${name} prints too much to be matched in full. Narrow it with grep or tail.`);
     };
     return {
       everyMs: seconds * 1000,
       async begin(context) {
         // Left open, it waits for whichever would be a change.
-        const firesOnMatch = when ? when === 'starts' : !(await firstMatch(context));
+        const firesOnMatch = when ? when === 'starts' : !(await run(context)).match;
         const watching = `${name} to ${firesOnMatch ? 'start' : 'stop'} matching /${label(pattern)}/`;
-        return { state: { firesOnMatch, isFiring: false }, watching };
+        return { state: { firesOnMatch, isFiring: false, didRun: false }, watching };
       },
       async check(before, context) {
-        const match = await firstMatch(context);
+        const { match, error } = await run(context);
+        const fault = error === undefined ? '' : ` It fails: ${label(error, 200)}`;
+        // No event would come of it. One that has never run may wait for a file to appear.
+        if (fault && before.didRun && before.firesOnMatch && !before.isFiring)
+          throw new Refusal(fault.trim());
         const isFiring = before.firesOnMatch === (match !== undefined);
         const status = match
           ? `${name} matches: ${match.line}`
-          : `${name} does not match /${label(pattern)}/.`;
-        return { state: { ...before, isFiring }, ...condition(before.isFiring, isFiring, status) };
+          : `${name} does not match /${label(pattern)}/.${fault}`;
+        return {
+          state: { ...before, isFiring, didRun: !fault },
+          ...condition(before.isFiring, isFiring, status),
+        };
       },
     };
   },
