@@ -100,7 +100,7 @@ describe('every file tool', () => {
     expect((await read('app/.env')).text).toContain('credential list');
     expect((await read('app/none.txt')).text).toContain('does not exist');
     expect((await read('a\0b')).text).toContain('NUL');
-    for (const path of ['app/loop', 'app/readme.txt/x', 'x'.repeat(300)])
+    for (const path of ['app/loop', 'app/readme.txt/x', 'x'.repeat(300), 'é/'.repeat(2000)])
       expect((await read(path)).text).not.toContain('unexpected');
   });
 

@@ -12,7 +12,7 @@ import { confined } from '../../../desktop-helper/video/offer.ts';
 import { BIN, Homeport, spawnChild } from '../../support/homeport.js';
 import { rounds } from '../../support/scale.js';
 import { damaged, damagedBytes, damagedJson } from './damage.js';
-import { faultsOf, insist, TIME_LIMIT, unlessRefused } from './fuzz.js';
+import { faultsOf, insist, parserFaultsOf, TIME_LIMIT } from './fuzz.js';
 
 const area = { x: 0, y: 0, width: 9, height: 9 };
 const REQUESTS = Object.entries({
@@ -35,7 +35,7 @@ it.for(['desktop', 'video'])('the %s helper answers each damaged request', TIME_
   const faults = await faultsOf(
     `${role} helper`,
     damagedJson(REQUESTS),
-    rounds(300, 3000),
+    rounds(200, 4000),
     async (request) => {
       helper.send({ ...request, id: ++id });
       const [answer] = (await within(20_000, once(helper, 'message'))) ?? [];
@@ -47,13 +47,13 @@ it.for(['desktop', 'video'])('the %s helper answers each damaged request', TIME_
 });
 
 it('a damaged shortcut is refused or read', TIME_LIMIT, async () => {
-  const faults = await faultsOf(
+  const faults = await parserFaultsOf(
     'shortcuts',
     damaged(['ctrl+shift+t', 'Page Down', 'cmd++', 'é']),
-    rounds(300, 3000),
+    rounds(200, 4000),
     (keys) => {
       insist(chord.safeParse(keys).data?.every((key) => typeof key === 'string') ?? true, 'A key is no text');
-      unlessRefused(() => recordedChord(keys));
+      recordedChord(keys);
     },
   );
   expect(faults).toEqual([]);
@@ -62,8 +62,8 @@ it('a damaged shortcut is refused or read', TIME_LIMIT, async () => {
 it('a damaged offer keeps no address to send to', TIME_LIMIT, async () => {
   const offer =
     'v=0\r\nm=video 9 UDP/TLS/RTP/SAVPF 96\r\na=candidate:1 1 udp 9 127.0.0.1 9 typ host\r\na=end-of-candidates\r\n';
-  const faults = await faultsOf('offers', damaged([offer]), rounds(300, 3000), (text) => {
-    const lines = unlessRefused(() => confined(text, false)).split(/[\r\n]/);
+  const faults = await parserFaultsOf('offers', damaged([offer]), rounds(200, 4000), (text) => {
+    const lines = confined(text, false).split(/[\r\n]/);
     insist(!lines.some((line) => line.trim().startsWith('a=candidate')), 'A candidate is left');
   });
   expect(faults).toEqual([]);
@@ -79,14 +79,14 @@ it('damaged video fails its encoder at worst', TIME_LIMIT, async () => {
   const video = Buffer.from(`464c5601010000000900000000${tags.map(tag).join('')}`, 'hex');
   expect(new FlvReader().read(video)).toHaveLength(2);
   let unreadable;
-  const faults = await faultsOf(
+  const faults = await parserFaultsOf(
     'video',
     fc.tuple(damagedBytes([video]), fc.nat(99)),
-    rounds(300, 3000),
+    rounds(200, 4000),
     ([bytes, at]) => {
       const reader = new FlvReader();
       try {
-        unlessRefused(() => [reader.read(bytes.subarray(0, at)), reader.read(bytes.subarray(at))]);
+        for (const part of [bytes.subarray(0, at), bytes.subarray(at)]) reader.read(part);
       } catch (error) {
         if (!(error instanceof RangeError)) throw error;
         unreadable = bytes;

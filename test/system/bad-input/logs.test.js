@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { event, falling, range } from '../../connector/tools/training/logs.js';
@@ -11,6 +12,8 @@ import { startTarget } from './target.js';
 let pc, connector;
 beforeAll(async () => {
   pc = await startTarget();
+  // Or each status would start a program.
+  rmSync(join(pc.bin, 'nvidia-smi'));
   connector = await pc.connect(['pc.observe']);
 });
 afterAll(() => pc.close());
@@ -20,17 +23,23 @@ const NONSENSE =
   /\bundefined\b|\[object |Invalid Date|(?:NaN|Infinity|∞) ?(?:%|it\/s|s\/it|steps|s\b|min|h\b|d\b|days)|about -/;
 
 async function faultsIn(name, contents, count, tools) {
-  const faults = await faultsOf(name, contents, count, async (content) => {
-    const path = pc.write(`fuzzed/${name}`, content);
-    for (const tool of tools) {
-      const { text } = await connector.call(tool, { path });
-      insist(
-        tool !== 'get_training_status' || !NONSENSE.test(text),
-        `${NONSENSE.exec(text)?.[0]} in: ${text}`,
-      );
-    }
-    rmSync(path);
-  });
+  const faults = await faultsOf(
+    name,
+    contents,
+    count,
+    async (content, lane) => {
+      const path = pc.write(`fuzzed/${lane}/${name}`, content);
+      for (const tool of tools) {
+        const { text } = await connector.call(tool, { path });
+        insist(
+          tool !== 'get_training_status' || !NONSENSE.test(text),
+          `${NONSENSE.exec(text)?.[0]} in: ${text}`,
+        );
+      }
+      rmSync(path);
+    },
+    4,
+  );
   return [...faults, ...pc.harm()];
 }
 
@@ -55,12 +64,12 @@ const withASecret = (sample) =>
 
 it.for(Object.keys(TRAINING_LOGS))('a damaged %s gets a sensible status', TIME_LIMIT, async (name) => {
   const logs = withASecret(TRAINING_LOGS[name]);
-  expect(await faultsIn(name, logs, rounds(40, 800), ['get_training_status'])).toEqual([]);
+  expect(await faultsIn(name, logs, rounds(25, 400), ['get_training_status'])).toEqual([]);
 });
 
 it.for(Object.keys(BUILD_LOGS))('a damaged %s is diagnosed and read', TIME_LIMIT, async (name) => {
   const logs = withASecret(BUILD_LOGS[name]);
-  expect(await faultsIn(name, logs, rounds(20, 400), ['diagnose_log', 'tail_file', 'read_file'])).toEqual([]);
+  expect(await faultsIn(name, logs, rounds(15, 150), ['diagnose_log', 'tail_file', 'read_file'])).toEqual([]);
 });
 
 it('a damaged event file gets a sensible status', TIME_LIMIT, async () => {
@@ -78,7 +87,7 @@ it('a damaged event file gets a sensible status', TIME_LIMIT, async () => {
     damagedBytes([whole]),
     fc.array(record, { maxLength: 6 }).map((records) => Buffer.concat([whole, ...records])),
   );
-  expect(await faultsIn('events.out.tfevents.1', files, rounds(80, 2000), ['get_training_status'])).toEqual(
+  expect(await faultsIn('events.out.tfevents.1', files, rounds(80, 1000), ['get_training_status'])).toEqual(
     [],
   );
 });

@@ -14,10 +14,10 @@ import { labelledSet } from '../../policy/destructive/labelled-set.js';
 import { Homeport } from '../../support/homeport.js';
 import { rounds } from '../../support/scale.js';
 import { damaged, damagedJson, oddText } from './damage.js';
-import { faultsOf, insist, TIME_LIMIT, unlessRefused } from './fuzz.js';
+import { parserFaultsOf, insist, TIME_LIMIT, unlessRefused } from './fuzz.js';
 import { BUILD_LOGS, leaks, PATHS, PATTERNS, SECRET, SECRET_LINES, TRAINING_LOGS } from './samples.js';
 
-const COUNT = rounds(600, 8000);
+const COUNT = rounds(400, 10_000);
 const LOGS = Object.values({ ...TRAINING_LOGS, ...BUILD_LOGS });
 
 describe('a damaged path', TIME_LIMIT, () => {
@@ -29,7 +29,7 @@ describe('a damaged path', TIME_LIMIT, () => {
     symlinkSync('loop', join(pc.home, 'loop'));
     const folders = ['~'];
     const guard = new PathGuard({ home: pc.home, stateFolder: pc.state, env: {}, folders: () => folders });
-    const faults = await faultsOf(
+    const faults = await parserFaultsOf(
       'paths',
       damaged(PATHS, ['/', '/..', '/./', '~/', ...PATHS]),
       COUNT,
@@ -57,10 +57,10 @@ describe('a damaged path', TIME_LIMIT, () => {
       '"D:/x y"',
       'nul',
     ];
-    const faults = await faultsOf('Windows paths', damaged(samples), COUNT, (typed) => {
+    const faults = await parserFaultsOf('Windows paths', damaged(samples), COUNT, (typed) => {
       const path = unlessRefused(() => absolutePath(typed, 'C:\\Users\\me', 'win32')) ?? 'C:\\';
       insist(/^[a-z]:\/[^:]*$/.test(comparable(path, 'win32').toLowerCase()), `It is on no drive: ${path}`);
-      unlessRefused(() => folded(path));
+      folded(path);
     });
     expect(faults).toEqual([]);
   });
@@ -72,19 +72,14 @@ describe('redaction', TIME_LIMIT, () => {
 
   it('hides a secret between any two stretches of text, and keeps the lines', async () => {
     const cases = fc.tuple(noise, fc.constantFrom(...SECRET_LINES), noise, fc.nat(2000));
-    const faults = await faultsOf(
-      'redaction',
-      cases,
-      rounds(600, 12_000),
-      ([before, secret, after, width]) => {
-        const text = `${before}\n${secret}\n${after}`;
-        const safe = unlessRefused(() => redact(text));
-        insist(!leaks(safe), 'The secret got out');
-        insist(safe.split('\n').length === text.split('\n').length, 'The lines changed');
-        insist(!leaks(redact(withoutControls(text))), 'The secret got out once controls were removed');
-        insist(!leaks(redact(clip(text, width + 1))), 'The secret got out of a summary');
-      },
-    );
+    const faults = await parserFaultsOf('redaction', cases, COUNT, ([before, secret, after, width]) => {
+      const text = `${before}\n${secret}\n${after}`;
+      const safe = redact(text);
+      insist(!leaks(safe), 'The secret got out');
+      insist(safe.split('\n').length === text.split('\n').length, 'The lines changed');
+      insist(!leaks(redact(withoutControls(text))), 'The secret got out once controls were removed');
+      insist(!leaks(redact(clip(text, width + 1))), 'The secret got out of a summary');
+    });
     expect(faults).toEqual([]);
   });
 });
@@ -108,8 +103,8 @@ describe('the classifier', TIME_LIMIT, () => {
   it.for(['bash', 'powershell', 'cmd'])('judges a damaged %s command', async (shell) => {
     const commands = labelled.filter((one) => one.shell === shell).map(({ command }) => command);
     const cases = damaged(commands, [...commands.slice(0, 40), ...WORDS]);
-    const faults = await faultsOf(`${shell} commands`, cases, COUNT, (command) => {
-      const reason = unlessRefused(() => classifyCommand(command, shell) ?? 'harmless');
+    const faults = await parserFaultsOf(`${shell} commands`, cases, COUNT, (command) => {
+      const reason = classifyCommand(command, shell) ?? 'harmless';
       insist(typeof reason === 'string' && reason.length < 2000, `The reason is unfit: ${reason}`);
     });
     expect(faults).toEqual([]);
@@ -130,11 +125,8 @@ describe('the classifier', TIME_LIMIT, () => {
         oddText.map((name) => `${home}/${name.replaceAll('..', '')}`),
       ),
     });
-    const faults = await faultsOf("agents' calls", cases, rounds(300, 3000), (call) => {
-      insist(
-        unlessRefused(() => dangerOf(call, home) ?? 'harmless'),
-        'It gave no verdict',
-      );
+    const faults = await parserFaultsOf("agents' calls", cases, rounds(300, 3000), (call) => {
+      insist(dangerOf(call, home) ?? 'harmless', 'It gave no verdict');
     });
     expect(faults).toEqual([]);
   });
@@ -142,7 +134,7 @@ describe('the classifier', TIME_LIMIT, () => {
 
 it('refuses a damaged watch pattern, or matches with it', TIME_LIMIT, async () => {
   const cases = fc.tuple(damaged(PATTERNS), fc.constantFrom(...LOGS, `${'a'.repeat(2000)}!`));
-  const faults = await faultsOf('watch patterns', cases, COUNT, ([pattern, log]) => {
+  const faults = await parserFaultsOf('watch patterns', cases, COUNT, ([pattern, log]) => {
     unlessRefused(() => new Matches(compile(pattern.slice(0, 1000))).read(log));
   });
   expect(faults).toEqual([]);

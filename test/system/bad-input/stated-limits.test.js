@@ -7,7 +7,6 @@ import { classifyCommand } from '../../../policy/destructive/classify.ts';
 import { SCOPES } from '../../../policy/scopes.ts';
 import { steps } from '../../connector/tools/training/logs.js';
 import { ClaudeTranscript } from '../../support/agents/transcripts.js';
-import { unlessRefused } from './fuzz.js';
 import { startTarget, UNLIMITED } from './target.js';
 
 const MB = 2 ** 20;
@@ -71,7 +70,7 @@ it.for([
   ['the size of a file to compare', (n) => inRepository('large', filled(n), `${filled(n)}more\n`), [7.9 * MB, /\+.*more/], [60 * MB, /binary/i]],
   ["one file's patch", (n) => inRepository('changed', '', filled(n)), [3.5 * MB, /\+a a/], [7.9 * MB, /\+a a/]],
   ['a line of a transcript', (n) => { const one = session().turn('Go').save(); appendFileSync(one.path, `${JSON.stringify({ type: 'user', message: { content: filled(n, 'word ') } })}\n`); return text('read_agent_session', { id: one.id }).finally(() => rmSync(one.path)); }, [63 * MB, /word word/], [300 * MB, /not fully understood/]],
-  ['a command to classify', (n) => unlessRefused(() => classifyCommand('ls; '.padEnd(32).repeat(n / 32), 'bash') ?? 'harmless'), [32_000, /harmless/], [4e6, /long|not checked/]],
+  ['a command to classify', (n) => classifyCommand('ls; '.padEnd(32).repeat(n / 32), 'bash') ?? 'harmless', [32_000, /harmless/], [4e6, /long|not checked/]],
 ])('limits %s', async ([_name, attempt, ...amounts]) => {
   for (const [amount, answer] of amounts) expect((await attempt(amount)).slice(0, 3000)).toMatch(answer);
   await pc.rejectAll();

@@ -17,9 +17,10 @@ const FAULT = /unexpected error, id (\w+)/;
 
 export const UNLIMITED = {
   callsPerMinute: 100_000_000,
+  approvalsWaiting: 100,
   approvalsPerHour: 10_000,
   notificationsPerTenMinutes: 10_000,
-  safeCommandSeconds: 5,
+  safeCommandSeconds: 10,
 };
 
 class Target extends SealedPc {

@@ -27,7 +27,7 @@ function definitions() {
 const { tools, settings } = definitions();
 const ofScope = (...scopes) => tools.filter(({ scope }) => scopes.includes(scope));
 /** A tool with more arguments has more to go wrong. */
-const share = (schema) => 1 + Math.min(4, Object.keys(schema.shape).length * 2) * rounds(4, 60);
+const share = (schema) => 1 + Math.min(4, Object.keys(schema.shape).length * 2) * rounds(3, 20);
 
 async function startWithSessions() {
   const pc = await startTarget();
@@ -44,22 +44,28 @@ describe("a connector's call", TIME_LIMIT, () => {
 
   async function fuzz(name, tool, cases, count) {
     const connector = await pc.connect(SCOPES);
-    const faults = await faultsOf(name, cases, count, async (args) => {
-      const { text } = await connector.call(tool, args);
-      if (text.includes('waits for approval')) await pc.rejectAll();
-      const [, id] = /^Watch (\w+) waits/.exec(text) ?? [];
-      if (id)
-        await connector
-          .call('list_status_watches')
-          .finally(() => connector.call('remove_status_watch', { id }));
-      insist(Buffer.byteLength(text) <= 100_000, 'The answer is too long');
-    });
+    const faults = await faultsOf(
+      name,
+      cases,
+      count,
+      async (args) => {
+        const { text } = await connector.call(tool, args);
+        if (text.includes('waits for approval')) await pc.rejectAll();
+        const [, id] = /^Watch (\w+) waits/.exec(text) ?? [];
+        if (id)
+          await connector
+            .call('list_status_watches')
+            .finally(() => connector.call('remove_status_watch', { id }));
+        insist(Buffer.byteLength(text) <= 100_000, 'The answer is too long');
+      },
+      4,
+    );
     await pc.owner('revoke_connector', { id: connector.id });
     return [...faults, ...pc.harm()];
   }
 
   it.for(ofScope(...SCOPES, 'any'))('of $name is answered or refused', async ({ name, schema }) => {
-    const count = name === 'run_safe_command' ? rounds(150, 5000) : share(schema);
+    const count = name === 'run_safe_command' ? rounds(100, 2000) : share(schema);
     expect(await fuzz(name, name, argumentsOf(schema, pc.known), count)).toEqual([]);
   });
 

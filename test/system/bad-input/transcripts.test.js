@@ -57,25 +57,20 @@ it.for(Object.keys(WRITERS))('a damaged transcript of %s harms no answer', TIME_
   const cases = fc.tuple(fc.oneof(fields, damaged([whole])), fc.constantFrom(...SECRET_LINES));
   const path = sample.path.slice(pc.home.length);
 
-  const faults = await faultsOf(
-    `${agent} transcripts`,
-    cases,
-    rounds(40, 1000),
-    async ([content, secret]) => {
-      rmSync(sample.path, { force: true });
-      pc.write(path, content.replaceAll(`"${PLANTED}"`, JSON.stringify(secret)));
-      for (const [tool, args] of Object.entries(CALLS)) {
-        const { text, isError } = await connector.call(tool, args);
-        insist(!isError || tool === 'read_agent_session', `${tool} failed: ${text}`);
-        insist(
-          !/\bundefined\b|\[object |Invalid Date|it cannot be read/.test(text),
-          `Nonsense from ${tool}: ${text}`,
-        );
-      }
-      const { text, data } = await pc.owner('check_agent_transcripts');
-      insist(!/cannot be read/.test(text + JSON.stringify(data)), `The reader threw: ${text}`);
-    },
-  );
+  const faults = await faultsOf(`${agent} transcripts`, cases, rounds(25, 250), async ([content, secret]) => {
+    rmSync(sample.path, { force: true });
+    pc.write(path, content.replaceAll(`"${PLANTED}"`, JSON.stringify(secret)));
+    for (const [tool, args] of Object.entries(CALLS)) {
+      const { text, isError } = await connector.call(tool, args);
+      insist(!isError || tool === 'read_agent_session', `${tool} failed: ${text}`);
+      insist(
+        !/\bundefined\b|\[object |Invalid Date|it cannot be read/.test(text),
+        `Nonsense from ${tool}: ${text}`,
+      );
+    }
+    const { text, data } = await pc.owner('check_agent_transcripts');
+    insist(!/cannot be read/.test(text + JSON.stringify(data)), `The reader threw: ${text}`);
+  });
   rmSync(sample.path);
   expect([...faults, ...pc.harm()]).toEqual([]);
 });

@@ -104,6 +104,16 @@ describe('messages', () => {
     expect((await read(session)).session.problem).toBe('it has 1 damaged line');
   });
 
+  it('reads on past a field of the wrong type', async () => {
+    const odd = { toString: 1 };
+    const session = claude()
+      .user('go')
+      .call(odd, { command: [odd] })
+      .add({ type: odd })
+      .reply('still here');
+    expect((await said(session.save())).at(-1)).toBe('assistant: still here');
+  });
+
   it('takes the folder from the first record that names one', async () => {
     const session = claude({ cwd: `${pc.home}/data-discovery` })
       .title('No folder yet')

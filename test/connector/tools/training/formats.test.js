@@ -144,6 +144,10 @@ describe('lines of text', () => {
     );
   });
 
+  it('passes over a step that is too large to count', async () => {
+    expect(await status(`${steps(10, 1000)}step=1e308 loss=0.5\n`)).toContain('step 1000/2000');
+  });
+
   it('does not take the size of a batch for a step', async () => {
     expect(await status(lines(range(1, 4).map((epoch) => `Epoch ${epoch}/9 batch=32 loss=0.5`)))).toContain(
       '\nepoch 4/9\n',
@@ -268,6 +272,13 @@ describe('TensorBoard event files', () => {
     expect(await status(file, 'events.out.tfevents.1700000000.pc')).toMatch(
       /improving.*\nstep 1000, 4.0 it\/s\ntrain\/loss 0.5, down/,
     );
+  });
+
+  it('passes over a time that is none', async () => {
+    const scalar = (step, seconds) =>
+      event(step, seconds, 'loss', (writer) => writer.writeFloatField(2, 0.5));
+    const file = Buffer.concat([scalar(1, 1), scalar(2, 2), scalar(3, NaN)]);
+    expect(await status(file, 'events.out.tfevents.1700000000.pc')).toMatch(/^Training is running/);
   });
 });
 
