@@ -69,7 +69,7 @@ export function removeCache(path: string): void {
 /** Gives an empty cache its schema. Returns whether the cache is of this edition. */
 function prepareCache(db: Connection, edition: string, schema: string): boolean {
   db.exec(`PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-    PRAGMA journal_size_limit = 4000000; PRAGMA cache_size = -24000; PRAGMA temp_store = MEMORY;
+    PRAGMA journal_size_limit = 4000000; PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY;
     CREATE TABLE IF NOT EXISTS edition (name TEXT)`);
   const found = db.prepare('SELECT name FROM edition').get()?.name;
   if (found !== undefined) return found === edition;

@@ -6,7 +6,7 @@ import type { Batch, Transcript } from './reading.ts';
 
 const THREAD_FILE = 'session-reader.js';
 /** Enough work to outlast the index thread's longest write, and little enough to hold in memory. */
-const AHEAD_BYTES = 2 ** 26;
+const AHEAD_BYTES = 2 ** 25;
 
 export interface Reading {
   transcript: Transcript;
