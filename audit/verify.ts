@@ -41,7 +41,8 @@ function start(db: Database): Head {
 function checkRow(row: Row, head: Head): Fault | undefined {
   const seq = head.seq + 1;
   if (Number(row.seq) > seq) return fault('missing', seq, 'is missing');
-  const stated = parseBody(row.body)?.seq;
+  // Parsing would take most of the time, and the ledger writes the number first.
+  const stated = String(row.body).startsWith(`{"seq":${seq},`) ? seq : parseBody(row.body)?.seq;
   if (stated !== undefined && (stated !== seq || Number(row.seq) !== seq)) {
     return fault('reordered', seq, `was reordered: record ${stated} stands in its place`);
   }
@@ -95,7 +96,7 @@ export function verify(db: Database, anchor?: Head): Intact | Fault {
   }
 }
 
-/** As `verify`, without holding up the process. Nothing else may use `db` meanwhile. */
+/** As `verify`, but it can be stopped. Nothing else may use `db` meanwhile. */
 export async function verifyInTurns(
   db: Database,
   anchor: Head | undefined,

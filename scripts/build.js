@@ -46,6 +46,7 @@ const desktopHelper = {
   },
 };
 const watchScanner = { entryPoints: { 'watch-scanner': 'connector/tools/watches/logs/scanner-thread.ts' } };
+const chainCheck = { entryPoints: { 'chain-check': 'connector/tools/manage/chain-check-thread.ts' } };
 // An agent starts these all day. Node starts a lone CommonJS file sooner than a module.
 const agentEntries = {
   entryPoints: {
@@ -65,7 +66,7 @@ const sessionIndex = {
   },
 };
 const builds = await Promise.all([
-  ...[{}, safeShellBuild, sessionIndex, desktopHelper, watchScanner, agentEntries].map((own) =>
+  ...[{}, safeShellBuild, sessionIndex, desktopHelper, watchScanner, chainCheck, agentEntries].map((own) =>
     build({ ...gateway, ...own }),
   ),
   ...cardBuilds(),

@@ -3,15 +3,14 @@ import { page } from '../../../audit/page.ts';
 import { latest } from '../../../audit/query.ts';
 import { GENESIS } from '../../../audit/record.ts';
 import type { Database } from '../../../audit/schema.ts';
-import { verifyInTurns } from '../../../audit/verify.ts';
 import { KINDS, OUTCOMES } from '../../../audit/vocabulary.ts';
 import { OWNER } from '../../calls/caller.ts';
 import { count } from '../../calls/phrases.ts';
 import type { Pipeline } from '../../calls/pipeline.ts';
 import { defineTool, type Tool } from '../../calls/tool.ts';
 import type { ChainCheck } from '../../owner/views.ts';
-import { openAudit } from '../../state/database.ts';
 import type { Devices } from '../../state/devices.ts';
+import { checkChain } from './chain-check.ts';
 
 interface AuditParts {
   audit: Database;
@@ -65,9 +64,7 @@ export function auditTools(parts: AuditParts): Tool[] {
       description: 'Checks the whole audit log, and that it still holds a head that was kept elsewhere.',
       input: { head: z.object({ seq: z.int().min(0), hash: z.string().regex(/^[0-9a-f]{64}$/) }).optional() },
       async run({ head: earlier }, { signal }) {
-        // Its own connection, because it holds one snapshot while the gateway goes on writing.
-        const snapshot = openAudit(stateFolder);
-        const found = await verifyInTurns(snapshot, earlier, signal).finally(() => snapshot.close());
+        const found = await checkChain({ stateFolder, anchor: earlier }, signal);
         const { seq, hash } = found.ok ? found.head : (latest(audit, {}, 1)[0] ?? GENESIS);
         const data: ChainCheck = found.ok
           ? {
