@@ -1,7 +1,13 @@
 // The console in Chromium, with a virtual passkey and a push subscription that points at the mock service.
 import { until } from '../homeport.js';
 
-export const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
+export const PHONE = {
+  viewport: { width: 360, height: 740 },
+  isMobile: true,
+  hasTouch: true,
+  // Four times the pixels to draw, which only a picture needs.
+  deviceScaleFactor: process.env.HOMEPORT_TEST_SCREENSHOTS ? 2 : 1,
+};
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const IPHONE = {
   ...PHONE,
@@ -19,10 +25,14 @@ const AUTHENTICATOR = {
 
 /** Runs in the page. Chromium's own `subscribe` would contact its maker's push service. */
 function subscribeAtMock() {
-  PushManager.prototype.getSubscription = async () => null;
-  PushManager.prototype.subscribe = async () => {
-    const subscription = await window.mockSubscription();
-    return { endpoint: subscription.endpoint, toJSON: () => subscription };
+  PushManager.prototype.getSubscription = async () => {
+    const held = JSON.parse(localStorage.getItem('subscription'));
+    const unsubscribe = async () => localStorage.removeItem('subscription');
+    return held && { endpoint: held.endpoint, toJSON: () => held, unsubscribe };
+  };
+  PushManager.prototype.subscribe = async function () {
+    localStorage.subscription ??= JSON.stringify(await window.mockSubscription());
+    return this.getSubscription();
   };
 }
 
@@ -37,7 +47,12 @@ class ConsolePage {
   #registrationId;
 
   async open(browser, device, push) {
-    const context = await browser.newContext({ ...device, locale: 'en-US', permissions: ['notifications'] });
+    const context = await browser.newContext({
+      reducedMotion: 'reduce',
+      ...device,
+      locale: 'en-US',
+      permissions: ['notifications'],
+    });
     context.setDefaultTimeout(30_000);
     context.on('request', (request) => this.requested.push(request.url()));
     await context.exposeFunction('mockSubscription', () => push.subscribe());
@@ -92,6 +107,9 @@ class ConsolePage {
       data: JSON.stringify(message),
     });
   }
+
+  /** As when the app comes back into sight. */
+  revisit = () => this.page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
 
   installed = () => until(() => this.#registrationId);
 

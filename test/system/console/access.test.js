@@ -158,6 +158,51 @@ it('shows on Home that the push service has dropped this device', async () => {
   await app.sees('Pushes do not reach this device');
 });
 
+const subscribed = () => app.page.evaluate(() => JSON.parse(localStorage.subscription ?? '{}').endpoint);
+
+/** Returns the endpoint that the PC pushes to afterwards. */
+async function renewedAtNextVisit() {
+  const told = app.page.waitForResponse(/set_push/);
+  await app.revisit();
+  await told;
+  await pc.cli('call', 'send_test_push');
+  return (await push.next()).endpoint;
+}
+
+it('renews a subscription that the service dropped, or that the browser lost or changed', async () => {
+  expect(await renewedAtNextVisit()).toBe(await subscribed());
+  await app.link('Pushes do not reach this device').waitFor({ state: 'detached' });
+  await app.page.evaluate(() => localStorage.clear());
+  expect(await renewedAtNextVisit()).toBe(await subscribed());
+  await app.page.evaluate((other) => (localStorage.subscription = JSON.stringify(other)), push.subscribe());
+  expect(await renewedAtNextVisit()).toBe(await subscribed());
+});
+
+it('shows a notification even for a push that it cannot read', async () => {
+  await app.deliver('not ours');
+  const [worker] = app.context.serviceWorkers();
+  const titles = () =>
+    worker.evaluate(async () => (await self.registration.getNotifications()).map(({ title }) => title));
+  await expect.poll(titles, { timeout: 15_000 }).toContain('Homeport');
+});
+
+it('warns when the permission is taken back, and leaves notifications off once they are turned off', async () => {
+  await app.context.clearPermissions();
+  await app.page.reload();
+  await app.link('Pushes do not reach this device').click();
+  await toggle('Notifications', false).waitFor();
+  await app.context.grantPermissions(['notifications']);
+  await app.page.reload();
+  await toggle('Notifications', true).click();
+  await toggle('Notifications', false).waitFor();
+  await app.go('/');
+  await app.page.evaluate(() => localStorage.clear());
+  await app.page.reload();
+  await app.sees('Memory');
+  await app.page.evaluate(() => navigator.locks.request('subscription', () => {}));
+  expect(await pc.json('devices')).toMatchObject([{ push: 'none' }]);
+});
+
 it('sets presence', async () => {
   await app.page.getByRole('radio', { name: 'Here' }).click();
   await app.sees('You are at the PC');

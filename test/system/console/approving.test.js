@@ -45,6 +45,30 @@ it('guides an iPhone to the Home Screen first, where the typed code then pairs i
   await Promise.all([safari.context.close(), installed.context.close()]);
 });
 
+it('does not spend the code in a browser that cannot keep a key, and lets Safari correct no code', async () => {
+  const locked = await openConsole(browser, PHONE);
+  await locked.context.addInitScript(() => {
+    const put = Reflect.get(IDBObjectStore.prototype, 'put');
+    IDBObjectStore.prototype.put = function (value, name) {
+      if ((value.key ?? value) instanceof CryptoKey) throw new DOMException('', 'DataCloneError');
+      return put.call(this, value, name);
+    };
+    // As in Safari, where it is a boolean.
+    Object.defineProperty(HTMLElement.prototype, 'autocorrect', {
+      set(on) {
+        this.setAttribute('autocorrect', on ? 'on' : 'off');
+      },
+    });
+  });
+  const before = await pc.json('devices');
+  await locked.page.goto((await pc.json('console', '--local')).link);
+  expect(await locked.field('Pairing code').getAttribute('autocorrect')).toBe('off');
+  await locked.button('Pair with a passkey').click();
+  await locked.sees('cannot keep a key');
+  expect(await pc.json('devices')).toHaveLength(before.length);
+  await locked.context.close();
+});
+
 it('pairs by the link, keeps a key that cannot be exported and no cookie, and ends with a test push', async () => {
   await phone.pair((await pc.json('console', '--local')).link, 'Pocket phone');
   const arriving = push.next();

@@ -41,22 +41,26 @@ function overflowing() {
     .map((each) => each.outerHTML.slice(0, 80));
 }
 
+/** Safari zooms in on a field whose text is under 16 pixels, and stays there. */
+function zooming() {
+  return [
+    ...document.querySelectorAll('input:not([type=radio], [type=checkbox], [type=file]), select, textarea'),
+  ]
+    .filter((field) => parseFloat(getComputedStyle(field).fontSize) < 16)
+    .map((field) => field.outerHTML);
+}
+
 async function examine({ page, faults }, name) {
-  await page.evaluate(() =>
-    Promise.all(
-      document
-        .querySelector('dialog')
-        ?.getAnimations()
-        .map(({ finished }) => finished) ?? [],
-    ),
-  );
   await page.waitForFunction(() => !document.querySelector('.skeleton, .approval .buttons :disabled'));
-  for (const colorScheme of ['light', 'dark']) {
-    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+  // The themes differ only in colour.
+  for (const colorScheme of ['dark', 'light']) {
+    const rules = colorScheme === 'dark' ? ['color-contrast', 'link-in-text-block'] : undefined;
+    await page.emulateMedia({ colorScheme });
     await keepScreenshot(page, `${name}-${page.viewportSize().width}-${colorScheme}`);
-    expect.soft(await seriousFindings(page), colorScheme).toEqual([]);
+    expect.soft(await seriousFindings(page, rules), colorScheme).toEqual([]);
   }
   expect(await page.evaluate(overflowing)).toEqual([]);
+  expect(await page.evaluate(zooming)).toEqual([]);
   const title = await page.title();
   expect(
     titleRules.some((rule) => title.includes(rule)),
@@ -66,7 +70,7 @@ async function examine({ page, faults }, name) {
 }
 
 it('shows an iPhone how to install it', async () => {
-  const safari = await openConsole(browser, { ...IPHONE, deviceScaleFactor: 2 });
+  const safari = await openConsole(browser, IPHONE);
   await safari.page.goto((await pc.json('console', '--local')).link);
   await safari.sees('Add to Home Screen');
   await examine(safari, 'install');
@@ -74,7 +78,7 @@ it('shows an iPhone how to install it', async () => {
 });
 
 describe.each([
-  ['Phone', { ...PHONE, deviceScaleFactor: 2 }],
+  ['Phone', PHONE],
   ['Laptop', DESKTOP],
 ])('%s, light and dark: fits, passes axe and is a protected window', (deviceName, device) => {
   let app;

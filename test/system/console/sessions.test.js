@@ -85,6 +85,14 @@ it('opens a search hit where it stands, and pages on from there to the end', asy
   expect(await phone.page.locator('.entries > *').count()).toBe(105);
 });
 
+it('says so when the open session can no longer be read', async () => {
+  await pc.json('folders', 'remove', '~');
+  await phone.sees('This may be out of date');
+  await keepScreenshot(phone.page, 'outdated');
+  await pc.json('folders', 'add', '~');
+  await phone.page.getByText('This may be out of date').waitFor({ state: 'detached' });
+});
+
 it('creates a watch, shows its event and removes it', async () => {
   const log = pc.write('build.log', '');
   await phone.go('/watches');
@@ -95,6 +103,7 @@ it('creates a watch, shows its event and removes it', async () => {
   await phone.button('Start watching').click();
   expect(await phone.page.getByRole('alert').innerText()).toMatch(/pattern/i);
   await phone.page.locator('input[name=pattern]').fill('error');
+  await phone.field('Minutes of silence until it is quiet').fill('7,5');
   await phone.button('Start watching').click();
   await phone.sees('no event yet');
   appendFileSync(log, 'error: no space left\n');

@@ -14,7 +14,7 @@ beforeAll(async () => {
     config: { name: 'studio' },
   });
   browser = await launchBrowser(pc.env);
-  phone = await pairedConsole(browser, pc, { ...PHONE, deviceScaleFactor: 2 });
+  phone = await pairedConsole(browser, pc, PHONE);
   await pc.json('config', 'set', 'console.port', new URL(phone.page.url()).port);
 });
 afterEach(() => expect(phone.faults).toEqual([]));

@@ -1,5 +1,7 @@
 // The Sessions screen with the real Claude Code, against the mock model.
+import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import sharp from 'sharp';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { startRig } from '../../support/agents/rig.js';
 import { ClaudeTranscript } from '../../support/agents/transcripts.js';
@@ -14,12 +16,7 @@ beforeAll(async () => {
   pc.project('site');
   browser = await launchBrowser({ HOME: pc.home, PATH: process.env.PATH });
   const { code } = await pc.json('console', '--local');
-  phone = await pairedConsole(
-    browser,
-    pc,
-    { ...PHONE, deviceScaleFactor: 2 },
-    { link: `${pc.consoleUrl}/#/pair/${code}` },
-  );
+  phone = await pairedConsole(browser, pc, PHONE, { link: `${pc.consoleUrl}/#/pair/${code}` });
 });
 afterEach(() => expect(phone.faults).toEqual([]));
 afterAll(() => Promise.all([browser?.close(), pc?.close()]));
@@ -66,6 +63,30 @@ it('replies with a document, and keeps the draft when the passkey fails', async 
   expect(readFileSync(path).equals(buffer)).toBe(true);
   await expect.poll(() => phone.field('Message').inputValue(), { timeout: 30_000 }).toBe('');
   await turnEnds();
+});
+
+it('sends a photo of several megabytes that the agent can look at', async () => {
+  const raw = { width: 4032, height: 3024, channels: 3 };
+  const buffer = await sharp(randomBytes(raw.width * raw.height * 3), { raw })
+    .jpeg({ quality: 30 })
+    .toBuffer();
+  const photo = { name: 'IMG 0042.JPG', mimeType: 'image/jpeg', buffer };
+  const picker = phone.page.locator('input[type=file]');
+  await picker.setInputFiles([
+    photo,
+    ...[1, 2, 3, 4, 5].map((n) => ({ ...photo, name: `${n}.jpg`, buffer: Buffer.from('x') })),
+  ]);
+  await phone.field('Message').fill('OPEN');
+  await phone.button('Send').click();
+  await phone.sees('A message takes 5 files');
+  for (let n = 1; n <= 5; n++) await phone.button(new RegExp(`^Remove: ${n}`)).click();
+  await phone.button('Send').click();
+  const [path] = /\/\S+IMG_0042\.JPG/.exec(await prompt('IMG_0042'));
+  expect(readFileSync(path).equals(buffer)).toBe(true);
+  await phone.button(/^Remove/).waitFor({ state: 'detached' });
+  await until(() => JSON.stringify(pc.model.requests.at(-1).messages).includes('"type":"image"'), 60_000);
+  await turnEnds();
+  await keepScreenshot(phone.page, 'photo');
 });
 
 it('stops a turn', async () => {

@@ -3,6 +3,10 @@ import type { Identity } from '../../client.ts';
 
 interface Kept {
   identity: Identity;
+  /** Signs nothing: it shows that a key can be kept. */
+  trialKey: CryptoKey;
+  /** Where the PC was last told to send pushes. */
+  pushEndpoint: string;
   pcName: string;
   /** The end of the audit log when it was last found intact. */
   chainHead: { seq: number; hash: string };
@@ -43,4 +47,15 @@ export async function recall<Key extends keyof Kept>(key: Key): Promise<Kept[Key
 
 export async function keep<Key extends keyof Kept>(key: Key, value: Kept[Key]): Promise<void> {
   await transact('readwrite', (store) => store.put(value, key));
+}
+
+/** Safari can refuse to store a key, or read it back as null, in Lockdown Mode or a private tab. */
+export async function canKeepKeys(): Promise<boolean> {
+  const { privateKey } = await crypto.subtle.generateKey({ name: 'ECDSA', namedCurve: 'P-256' }, false, [
+    'sign',
+  ]);
+  const found = await keep('trialKey', privateKey)
+    .then(() => recall('trialKey'))
+    .catch(() => undefined);
+  return found instanceof CryptoKey;
 }

@@ -3,7 +3,7 @@ import type { Topic } from '../../../owner/views.ts';
 import { ConsoleClient, Refused, type Identity } from '../../client.ts';
 import { ROUTES, type CallReply, type Hello } from '../../protocol.ts';
 import { Events, type Connection } from './events.ts';
-import { keep } from './kept.ts';
+import { canKeepKeys, keep } from './kept.ts';
 import { Observable } from './observable.ts';
 import { Reading, type Freshness } from './reading.ts';
 import type { Args, Data, Tool } from './tools.ts';
@@ -34,7 +34,7 @@ export class Link {
   readonly visits = new Observable(0);
   /** Unsent replies, by session. They last until the app is closed. */
   readonly drafts = new Map<string, string>();
-  readonly #client: ConsoleClient;
+  readonly client: ConsoleClient;
   readonly #events: Events;
   readonly #readings = new Map<string, Pick<Reading<unknown>, 'changed' | 'isFollowed'>>();
   #requests = new AbortController();
@@ -44,7 +44,7 @@ export class Link {
   constructor(identity: Identity | undefined, pcName: string) {
     this.connection = new Observable<Connection>(identity ? 'connecting' : 'unpaired');
     this.pcName = new Observable(pcName);
-    this.#client = new ConsoleClient(
+    this.client = new ConsoleClient(
       {
         origin: '',
         fetch: (url, init) => this.#fetch(url, init),
@@ -54,14 +54,14 @@ export class Link {
       identity,
     );
     this.#events = new Events({
-      authorize: () => this.hello().then(() => this.#client.authorization('GET', ROUTES.events)),
+      authorize: () => this.hello().then(() => this.client.authorization('GET', ROUTES.events)),
       onConnection: (state) => this.#become(state),
       onChange: (topics) => this.#changed(topics),
     });
   }
 
   get deviceId(): string | undefined {
-    return this.#client.identity?.id;
+    return this.client.identity?.id;
   }
 
   /** The PC's time, by which approvals expire. */
@@ -74,7 +74,7 @@ export class Link {
   }
 
   async hello(): Promise<Hello> {
-    const hello = await this.#client.hello();
+    const hello = await this.client.hello();
     // An app on a Home Screen can stay open for weeks, and must not outlive its gateway's version.
     if ((this.#version ??= hello.version) !== hello.version) location.reload();
     this.#clockAheadMs = hello.now - Date.now();
@@ -84,14 +84,19 @@ export class Link {
   }
 
   async pair(code: string, name: string): Promise<void> {
-    await keep('identity', await this.#client.pair(code, name));
+    // First, so that the code is not spent on a device that would forget its key.
+    if (!(await canKeepKeys()))
+      throw new Error(
+        'This browser cannot keep a key. Leave private browsing, or exempt this site from Lockdown Mode.',
+      );
+    await keep('identity', await this.client.pair(code, name));
     this.connection.set('connecting');
     this.connect();
   }
 
   /** A refusal is thrown, with the tool's own words. */
   async reply<Name extends Tool>(tool: Name, args: Args<Name>): Promise<CallReply<Data<Name>>> {
-    const reply = await this.#client.call<Data<Name>>(tool, args).catch((error: unknown) => {
+    const reply = await this.client.call<Data<Name>>(tool, args).catch((error: unknown) => {
       if (error instanceof Refused && error.failure.error === 'unpaired') this.#become('unpaired');
       throw error;
     });
@@ -141,6 +146,7 @@ export class Link {
     if (state === 'unpaired') {
       this.#events.close();
       this.#readings.clear();
+      this.drafts.clear();
     }
     this.connection.set(state);
   }

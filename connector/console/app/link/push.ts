@@ -1,5 +1,5 @@
-import { base64URLStringToBuffer } from '@simplewebauthn/browser';
 import type { Link } from './link.ts';
+import { renew, subscribe } from './subscription.ts';
 import type { WorkerNews } from './worker-news.ts';
 
 const ARRIVAL_MS = 30_000;
@@ -36,12 +36,18 @@ export async function turnOnPush(link: Link): Promise<void> {
     );
   }
   const { pushManager } = await navigator.serviceWorker.ready;
-  // An earlier one may be dead, or made for another key.
-  await (await pushManager.getSubscription())?.unsubscribe();
-  const applicationServerKey = base64URLStringToBuffer((await link.hello()).pushKey);
-  const subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey });
-  const { p256dh = '', auth = '' } = subscription.toJSON().keys ?? {};
-  await link.reply('set_push', { subscription: { endpoint: subscription.endpoint, keys: { p256dh, auth } } });
+  await subscribe(link.client, pushManager);
+}
+
+export const mayNotify = (): boolean => 'Notification' in window && Notification.permission === 'granted';
+
+/** At each visit, because not every browser tells the service worker that a subscription has ended. */
+export function keepPushAlive(link: Link): void {
+  if (!('PushManager' in window)) return;
+  link.visits.follow(() => {
+    // If it fails, Home warns once a push has been turned away, and the next visit tries again.
+    navigator.serviceWorker.ready.then(({ pushManager }) => renew(link.client, pushManager)).catch(() => {});
+  });
 }
 
 /** Resolves once the push has come all the way to this device. */

@@ -22,7 +22,8 @@ interface FieldProps extends Control {
 export const AS_TYPED = {
   autocapitalize: 'off',
   autocomplete: 'off',
-  autocorrect: 'off',
+  // In lower case Preact would set Safari's boolean property, which takes 'off' for true.
+  autoCorrect: 'off',
   spellcheck: false,
 } as const;
 

@@ -4,6 +4,12 @@ import { useValue } from '../link/observable.ts';
 import { Button } from './button.tsx';
 import { Empty, Notice, Skeleton } from './notice.tsx';
 
+/** Offline, the screen's head says so already. */
+export function Outdated({ cause }: { cause: string }): VNode | null {
+  const isOffline = useValue(useLink().connection) === 'offline';
+  return isOffline ? null : <Notice title="This may be out of date">{cause}</Notice>;
+}
+
 /** An answer, or why there is none yet. */
 export function Loaded<T>({
   read,
@@ -19,7 +25,7 @@ export function Loaded<T>({
     return (
       <>
         {children(data)}
-        {failure && !isOffline && <Notice title="This may be out of date">{failure}</Notice>}
+        {failure && <Outdated cause={failure} />}
       </>
     );
   }

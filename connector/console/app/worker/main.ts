@@ -2,6 +2,7 @@
 import type { PushMessage } from '../../../owner/views.ts';
 import { ConsoleClient } from '../../client.ts';
 import { recall } from '../link/kept.ts';
+import { renew } from '../link/subscription.ts';
 import type { WorkerNews } from '../link/worker-news.ts';
 
 declare const self: ServiceWorkerGlobalScope;
@@ -36,7 +37,10 @@ async function page(request: Request): Promise<Response> {
   return answer && answer.status < 500 ? answer : ((await kept('/index.html')) ?? fresh);
 }
 
-async function show({ title, body, ...message }: PushMessage): Promise<void> {
+async function show(data: PushMessageData | null): Promise<void> {
+  const pushed: unknown = data?.json();
+  if (!isPush(pushed)) throw new Error('This push is not one of ours.');
+  const { title, body, ...message } = pushed;
   const options = {
     body,
     tag: message.tag,
@@ -59,8 +63,12 @@ async function openPlace(link: string): Promise<void> {
   await (open ? open.focus() : self.clients.openWindow(`/#${link}`));
 }
 
+const pc = async (): Promise<ConsoleClient> => new ConsoleClient({ origin: '' }, await recall('identity'));
+
 async function markSeen(id: number): Promise<void> {
-  await new ConsoleClient({ origin: '' }, await recall('identity')).call('mark_notifications_seen', {
+  await (
+    await pc()
+  ).call('mark_notifications_seen', {
     ids: [id],
   });
 }
@@ -77,13 +85,22 @@ self.addEventListener('fetch', (event) => {
     event.respondWith(kept(pathname).then((file) => file ?? fetch(request)));
 });
 
-self.addEventListener('push', (event) => {
-  const message: unknown = event.data?.json();
-  if (isPush(message)) event.waitUntil(show(message));
-});
+// Safari ends a subscription after three pushes that showed nothing, so even an unreadable one shows.
+self.addEventListener('push', (event) =>
+  event.waitUntil(
+    show(event.data).catch(() =>
+      self.registration.showNotification('Homeport', { body: 'Open the app to see what is new.' }),
+    ),
+  ),
+);
+
+self.addEventListener('pushsubscriptionchange', (event) =>
+  event.waitUntil(pc().then((client) => renew(client, self.registration.pushManager))),
+);
 
 self.addEventListener('notificationclick', (event) => {
   const message: unknown = event.notification.data;
   event.notification.close();
-  if (isPush(message)) event.waitUntil(Promise.allSettled([openPlace(message.link), markSeen(message.id)]));
+  const work = isPush(message) ? [openPlace(message.link), markSeen(message.id)] : [openPlace('/activity')];
+  event.waitUntil(Promise.allSettled(work));
 });

@@ -12,4 +12,7 @@ export interface Interruption {
   text: string;
 }
 
+/** Ends the refusal that `confirm` overrides. The console shows a button in its place. */
+export const HOW_TO_CONFIRM = ' Ask the user, then pass confirm: true, or start a new session.';
+
 export const ATTACHMENT_LIMITS = { files: 5, bytes: 20 * 2 ** 20 };

@@ -8,7 +8,7 @@ import type { Liveness } from '../liveness/liveness.ts';
 import type { Sessions, SharedSession } from '../sessions.ts';
 import { isPicture, type Attachment, type Attachments } from './attachments.ts';
 import type { Dispatcher } from './dispatcher.ts';
-import type { Delivery } from './data.ts';
+import { HOW_TO_CONFIRM, type Delivery } from './data.ts';
 import { harmless, labelled } from './label.ts';
 import type { PromptParts } from './prompts.ts';
 import { keyOf } from './repeats.ts';
@@ -48,7 +48,7 @@ async function checkCache(
   // One that is working pays for its next request anyway.
   if ((await liveness.activities()).get(session.id)?.state === 'working') return;
   throw new Refusal(
-    `Not sent: it holds ${number(contextTokens)} tokens and its cache lapsed ${ago(cacheExpiresAt)}, so all of them would be paid for again. Ask the user, then pass confirm: true, or start a new session.`,
+    `Not sent: it holds ${number(contextTokens)} tokens and its cache lapsed ${ago(cacheExpiresAt)}, so all of them would be paid for again.${HOW_TO_CONFIRM}`,
   );
 }
 

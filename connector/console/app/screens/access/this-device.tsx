@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { DeviceView } from '../../../../owner/views.ts';
 import { useLink } from '../../link/hooks.ts';
-import { testPush, turnOnPush } from '../../link/push.ts';
+import { mayNotify, testPush, turnOnPush } from '../../link/push.ts';
 import { useDevices } from '../../link/shared-reads.ts';
 import { useAction } from '../../parts/action.ts';
 import { Button, SwitchRow } from '../../parts/button.tsx';
@@ -15,11 +15,14 @@ export const PUSH_STATES: Record<DeviceView['push'], string> = {
   dead: 'Notifications stopped working',
 };
 
+/** The PC cannot know that the permission was taken back. */
+const isBlocked = ({ push }: DeviceView): boolean => push === 'on' && !mayNotify();
+
 /** On Home, so that a phone that has gone deaf does not pass for a quiet PC. */
 export function PushWarning(): VNode | null {
   const link = useLink();
   const own = useDevices().data?.find(({ id }) => id === link.deviceId);
-  if (!own || (own.push !== 'dead' && !own.pushProblem)) return null;
+  if (!own || (own.push !== 'dead' && !own.pushProblem && !isBlocked(own))) return null;
   return (
     <Rows>
       <Row
@@ -39,7 +42,7 @@ export function PushControls({ device }: { device: DeviceView }): VNode {
   const toggling = useAction();
   const testing = useAction();
   const [hasArrived, setArrived] = useState(false);
-  const isOn = device.push === 'on';
+  const isOn = device.push === 'on' && !isBlocked(device);
   const test = async (): Promise<void> => {
     setArrived(false);
     await testPush(link).finally(() => void refresh());

@@ -13,8 +13,12 @@ function base64Of(file: File): Promise<string> {
   });
 }
 
-/** The gateway checks the size too, but reading a film first would exhaust a phone's memory. */
+/** The gateway checks the limits too, but only after the upload, and a film would exhaust a phone's memory. */
 export async function attachmentsOf(files: readonly File[]): Promise<{ name: string; base64: string }[]> {
+  if (files.length > ATTACHMENT_LIMITS.files)
+    throw new Error(
+      `A message takes ${ATTACHMENT_LIMITS.files} files. Remove ${files.length - ATTACHMENT_LIMITS.files}.`,
+    );
   const bytes = files.reduce((sum, file) => sum + file.size, 0);
   if (bytes > ATTACHMENT_LIMITS.bytes)
     throw new Error(

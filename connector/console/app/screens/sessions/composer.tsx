@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { size } from '../../../../calls/phrases.ts';
 import type { SessionRow } from '../../../../tools/agents/reading/data.ts';
 import { AGENT_NAMES } from '../../../../tools/agents/session.ts';
+import { HOW_TO_CONFIRM } from '../../../../tools/agents/talking/data.ts';
 import { useLink } from '../../link/hooks.ts';
 import { useAction } from '../../parts/action.ts';
 import { Button } from '../../parts/button.tsx';
@@ -18,9 +19,6 @@ interface Props {
   onUnfork: () => void;
   onSent: () => Promise<void>;
 }
-
-/** The sentence of a refusal that tells a chat how to go on. The owner gets a button in its place. */
-const HOW_TO_CONFIRM = / [^.]*confirm: true[^.]*\./;
 
 function Chip({ icon, text, onRemove }: { icon: IconName; text: string; onRemove: () => void }): VNode {
   return (
@@ -93,7 +91,7 @@ export function Composer({ session: { id, agent, state }, fork, onUnfork, onSent
         <Notice
           tone="bad"
           action={
-            HOW_TO_CONFIRM.test(failure ?? '') && (
+            failure?.endsWith(HOW_TO_CONFIRM) && (
               <Button small onClick={() => send(true)}>
                 Send anyway
               </Button>

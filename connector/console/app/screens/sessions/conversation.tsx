@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { useRead } from '../../link/hooks.ts';
 import { Button } from '../../parts/button.tsx';
 import { dotted } from '../../parts/list.tsx';
-import { Loaded } from '../../parts/loaded.tsx';
+import { Loaded, Outdated } from '../../parts/loaded.tsx';
 import { leaveFor } from '../../shell/place.ts';
 import { ScreenHead } from '../../shell/screen.tsx';
 import { Composer } from './composer.tsx';
@@ -18,7 +18,7 @@ export function Conversation({ id, found }: { id: string; found: number | undefi
   const read = useRead(
     'read_agent_session',
     { id, before, limit: ENTRIES_A_PAGE },
-    { on: ['sessions', `session:${id}`], calmMs: 300 },
+    { on: ['state', 'sessions', `session:${id}`], calmMs: 300 },
   );
   const last = useRef(read.data);
   const page = (last.current = read.data ?? last.current);
@@ -45,6 +45,7 @@ export function Conversation({ id, found }: { id: string; found: number | undefi
           <Loaded read={read}>{() => null}</Loaded>
         </div>
       )}
+      {page && read.failure && <Outdated cause={read.failure} />}
       {session && (
         <Composer session={session} fork={isForking} onUnfork={() => setForking(false)} onSent={onSent} />
       )}

@@ -37,7 +37,9 @@ interface Props {
 /** What does not read as a number goes as it was typed, so that the tool names the fault. */
 function argumentOf({ kind }: WatchField, typed: string): string | number | boolean {
   if (kind === 'boolean') return typed === 'true';
-  return kind === 'number' && Number.isFinite(Number(typed)) ? Number(typed) : typed;
+  // In many languages a phone's number pad has a comma and no point. "1,500" could mean either.
+  const number = Number(typed.replace(/,(?=\d{1,2}\s*$)/, '.'));
+  return kind === 'number' && Number.isFinite(number) ? number : typed;
 }
 
 function Input({
