@@ -68,6 +68,21 @@ async function readScreen(desktop, ours) {
   }
 }
 
+async function otherTools(ours) {
+  const place = { x: 600, y: 400 };
+  for (const [tool, [args, expected]] of Object.entries({
+    get_screen_info: [{}, /Event Tester/],
+    get_active_window: [{}, /Event Tester/],
+    move_mouse: [place, /^Moved/],
+    scroll: [{ ...place, dy: 3 }, /^Scrolled/],
+    press_key: [{ keys: 'enter' }, /^Pressed/],
+    drag: [{ ...place, toX: 700, toY: 500 }, /^Dragged/],
+    run_desktop_steps: [{ steps: [{ action: 'click', ...place }] }, /Screenshot/],
+  })) {
+    row(`\`${tool}\``, await race({ Homeport: () => ours.call(tool, args) }, expected, FEW), 'ms');
+  }
+}
+
 /** Medians of calls that Homeport and the peer cannot make in turn: the peer's input is a takeover. */
 async function sendInput(name, events, { click, type }) {
   const received = (test) => events.filter(test).length;
@@ -123,6 +138,7 @@ export async function desktopControl(pc) {
     click: () => ours.call('click', { x: 600, y: 400 }),
     type: () => ours.call('type_text', { text: TEXT }),
   });
+  await otherTools(ours);
   await ours.call('stop_desktop_control');
   const theirs = await sendInput(PEER, events, {
     click: () => peer.call({ action: 'left_click', coordinate: [600, 400] }),

@@ -1,5 +1,10 @@
 // Every other feature, on small and large inputs, where no peer does the same work.
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { spawnChild, startHomeport } from '../support/homeport.js';
 import { OAuthClient } from '../support/oauth-client.js';
+import { CLIENTS, connectClient } from '../support/official-clients.js';
+import { pcOnTheInternet } from '../support/tailnet/internet.js';
 import { source } from './inputs.js';
 import { output, race, row } from './timing.js';
 
@@ -33,6 +38,9 @@ export const ON_ITS_OWN = {
       ],
       ['diagnose_log', '1 MB', { path: input('buildLog', 1) }, /quokka/],
       ['get_training_status', 'no path', {}, /train\.log/],
+      ['get_digest', '', {}, /./],
+      ['show_dashboard', 'finding the run', {}, /CPU/],
+      ['get_pc_history', 'with a 500 MB run', { path: input('trainingLog', 500) }, /CPU/],
       ['git_status', '50 files', { path: small }, /unit3/],
       ['git_log', '5,000 files', { path: large }, /bench/],
       ['git_diff', '5,000 files', { path: large }, /changed/],
@@ -55,18 +63,70 @@ export const ON_ITS_OWN = {
       const write = () => Homeport.call('write_file', { path: `written/${kilobytes}-${n++}.txt`, content });
       row(`\`write_file\`, ${kilobytes} KB, not held`, await race({ Homeport: write }, /^Wrote/, FEW), 'ms');
     }
-    const held = async () => {
-      const [, id, approval] = /job (\w+).*approval (\w+)/.exec(
-        await Homeport.call('run_command', { command: 'rm -f nothing' }),
-      );
+    const held = async (tool, args) => {
+      const [, id, approval] = /job (\w+).*approval (\w+)/.exec(await Homeport.call(tool, args));
       await pc.cli('approve', approval);
       return Homeport.call('get_job', { id });
     };
     row(
       'A held command: ask, `homeport approve`, result',
-      await race({ Homeport: held }, /^Exit code 0/, FEW),
+      await race({ Homeport: () => held('run_command', { command: 'rm -f nothing' }) }, /^Exit code 0/, FEW),
       'ms',
     );
+    const stop = () => held('stop_process', { pid: spawnChild('sleep', ['60']).pid });
+    row('The same for `stop_process`', await race({ Homeport: stop }, /has ended/, FEW), 'ms');
+  },
+
+  async apps() {
+    const pc = await startHomeport({ scopes: ['pc.commands'], env: { WAYLAND_DISPLAY: 'no-such-display' } });
+    copyFileSync('/bin/sleep', join(pc.bin, 'player'));
+    pc.write(
+      '.local/share/applications/player.desktop',
+      '[Desktop Entry]\nType=Application\nName=Player\nExec=player 60\n',
+    );
+    const app = (tool) => async () => (await pc.call(tool, { name: 'Player' })).text;
+    const times = await race(
+      { open_app: app('open_app'), close_app: app('close_app') },
+      /was started|has closed/,
+      FEW,
+    );
+    for (const [tool, ms] of Object.entries(times)) row(label(tool, ''), { Homeport: ms }, 'ms');
+    await pc.stop();
+  },
+
+  async protocols({ pc, servers: { Homeport } }) {
+    const path = pc.write('small.txt', `${source(4090)}quokka`);
+    const options = { requestInit: { headers: Homeport.headers } };
+    const client = await connectClient(
+      CLIENTS['client 2.x on 2026-07-28'],
+      Homeport.url,
+      undefined,
+      undefined,
+      options,
+    );
+    const reads = {
+      Homeport: async () =>
+        (await client.callTool({ name: 'read_file', arguments: { path } })).content[0].text,
+      'on 2025-11-25': () => Homeport.call('read_file', { path }),
+    };
+    row('Read 4 KB on the 2026-07-28 protocol', await race(reads, /quokka/), 'ms');
+    await client.close();
+  },
+
+  async publishing() {
+    const { homeport: pc, close } = await pcOnTheInternet();
+    await pc.start();
+    for (const [command, expected] of [
+      ['setup --name studio', /studio/],
+      ['publish', /https:/],
+      ['doctor', /Funnel/],
+    ]) {
+      const run = async () => (await pc.cli(...command.split(' '))).stdout;
+      const times = await race({ Homeport: run }, expected, { samples: 3, warm: 1 });
+      row(label(`homeport ${command}`, 'with stand-ins for Tailscale and DNS'), times, 'ms');
+    }
+    await pc.stop();
+    close();
   },
 
   async 'sign-in'({ pc }) {
@@ -96,6 +156,7 @@ export const ON_ITS_OWN = {
         'ms',
       );
     };
+    await time('--version', /\d/);
     await time('status', /running/);
     await time('call get_gpu_status', /GPU/);
     await time('audit', /get_gpu_status/);
