@@ -33,6 +33,12 @@ export interface SystemWindow {
   elevated?: boolean;
 }
 
+export interface WindowChange {
+  /** A change of size or of place in the stack is a move. */
+  kind: 'opened' | 'closed' | 'moved';
+  id: number;
+}
+
 export interface Watcher {
   /** Any input that this back end did not send. */
   onInput(): void;
@@ -49,6 +55,8 @@ export interface BackEnd {
   monitors(): Promise<Monitor[]>;
   /** Those on show, topmost first, without the border. Asked before every input, so it must be quick. */
   windows(): Promise<SystemWindow[]>;
+  /** Reports changes as they happen, where the system can, until what it gives is called. */
+  watchWindows?(listener: (change: WindowChange) => void): () => void;
   /** The id, as in `windows`, of the window that a click there would reach. */
   windowAt(point: Point): Promise<number | undefined>;
   pointer(): Promise<Point>;

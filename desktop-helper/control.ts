@@ -2,10 +2,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BackEnd, DesktopError } from './back-end.ts';
 import { type Guard, startGuard } from './guard.ts';
-import { hiddenAreas, type JudgedWindow, protectionBy } from './protection.ts';
+import { Lookout } from './lookout.ts';
+import type { JudgedWindow } from './protection.ts';
 import type { EndReason, Monitor, ScreenInfo, WindowInfo } from './protocol.ts';
 
 const PATROL_MS = 500;
+/** No system reports a change of title, and Windows none at all. */
+const LIST_MS = 250;
 const ENDINGS: Record<EndReason, string> = {
   takeover: 'The owner took over the mouse or keyboard, so desktop control has ended.',
   locked: 'The screen is locked or can no longer be used, so desktop control has ended.',
@@ -20,19 +23,18 @@ export function describeWindow(window: JudgedWindow): WindowInfo {
 }
 
 export class Control {
+  readonly lookout: Lookout;
   readonly #backEnd: BackEnd;
-  readonly #judge: ReturnType<typeof protectionBy>;
   readonly #onEnded: (reason: EndReason) => void;
   readonly #ending = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
-  #hidden: { areas: string; since: number } | undefined;
   #guard: Guard | undefined;
   #released: Promise<void> | undefined;
   monitors: Monitor[] = [];
 
   constructor(backEnd: BackEnd, protectedWindows: string[], onEnded: (reason: EndReason) => void) {
     this.#backEnd = backEnd;
-    this.#judge = protectionBy(protectedWindows);
+    this.lookout = new Lookout(protectedWindows);
     this.#onEnded = onEnded;
   }
 
@@ -53,6 +55,7 @@ export class Control {
       throw new DesktopError('unavailable', cause);
     }
     await this.#followMonitors();
+    await this.followWindows();
     this.#patrol().catch(onLost);
   }
 
@@ -77,17 +80,24 @@ export class Control {
     await sleep(ms, undefined, { signal: this.signal }).catch(() => this.signal.throwIfAborted());
   }
 
-  async windows(): Promise<JudgedWindow[]> {
-    const windows = this.#judge(await this.use((system) => system.windows()));
-    const areas = JSON.stringify(hiddenAreas(windows));
-    if (areas !== this.#hidden?.areas)
-      this.#hidden = { areas, since: this.#hidden ? performance.now() : -Infinity };
-    return windows;
+  windows(): Promise<JudgedWindow[]> {
+    return this.lookout.list(() => this.use((system) => system.windows()));
   }
 
-  /** When `windows` last found protected windows showing in other places than before. */
-  get hiddenSince(): number {
-    return this.#hidden?.since ?? -Infinity;
+  /** Keeps the lookout informed until control ends. */
+  async followWindows(): Promise<void> {
+    // A failure that lasts also fails every capture.
+    const list = (): void => void this.windows().catch(() => undefined);
+    const timer = setInterval(() => this.lookout.recent(LIST_MS / 2) ?? list(), LIST_MS).unref();
+    const unwatch = this.#backEnd.watchWindows?.((change) => {
+      this.lookout.hear(change);
+      if (change.kind !== 'moved' || !this.lookout.recent(LIST_MS / 5)) list();
+    });
+    this.signal.addEventListener('abort', () => {
+      clearInterval(timer);
+      unwatch?.();
+    });
+    await this.windows();
   }
 
   async screen(known?: JudgedWindow[]): Promise<ScreenInfo> {

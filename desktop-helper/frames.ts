@@ -5,7 +5,8 @@ import type { Rect } from './protocol.ts';
 import { around, centre, contains, overlap } from './rectangles.ts';
 
 const ANIMATION_MS = 500;
-const MOST_TRIES = 6;
+const PATIENCE_MS = 3000;
+const WAIT_MS = 25;
 
 /** Takes one frame at a time into the same memory: a new buffer for each costs more than the capture. */
 export class Camera {
@@ -37,15 +38,19 @@ export class Camera {
    */
   async #captureAtRest(area: Rect, pixels: Buffer, known?: JudgedWindow[]): Promise<Rect[]> {
     const control = this.#control;
-    const waitMs = (): number => control.hiddenSince + ANIMATION_MS - performance.now();
+    const { lookout } = control;
+    const deadline = performance.now() + PATIENCE_MS;
     if (!known) await control.windows();
-    for (let tries = 0; tries < MOST_TRIES; tries++) {
-      const since = control.hiddenSince;
-      while (since === control.hiddenSince && waitMs() > 0) await control.pause(waitMs());
+    do {
+      const since = lookout.calmSince;
+      if (performance.now() - since < ANIMATION_MS) {
+        await control.pause(WAIT_MS);
+        continue;
+      }
       await control.use((system) => system.capture(area, pixels));
       const windows = await control.windows();
-      if (control.hiddenSince === since) return hiddenAreas(windows);
-    }
+      if (lookout.calmSince <= since) return hiddenAreas(windows);
+    } while (performance.now() < deadline);
     return [area];
   }
 }

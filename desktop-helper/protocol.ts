@@ -121,6 +121,8 @@ export interface Methods {
   start: { params: { protectedWindows: string[] }; result: ScreenInfo };
   /** Interrupts whatever is running, and answers once everything is released. */
   stop: { params: Nothing; result: Nothing };
+  /** For how long no protected window has opened, closed or moved. It does not wait its turn. */
+  calm: { params: Nothing; result: { calmMs: number } };
   screen: { params: Nothing; result: ScreenInfo };
   /** `area` defaults to the active window's monitor. `maxBytes` is of the JPEG, before base64. */
   capture: { params: { area?: Rect; maxBytes: number; zoom?: boolean }; result: Screenshot };

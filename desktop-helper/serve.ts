@@ -81,6 +81,10 @@ export function serve(open: () => Promise<BackEnd>): void {
     if (request.method === 'stop') return stop().then(() => ({}));
     const live = await session?.catch(() => undefined);
     if (!live) throw new DesktopError('ended', 'Desktop control has not been started.');
+    if (request.method === 'calm') {
+      await live.control.windows();
+      return { calmMs: performance.now() - live.control.lookout.calmSince };
+    }
     const result = live.queue.then(() => work(live, request));
     live.queue = result.catch(() => {});
     return result;

@@ -28,6 +28,16 @@ export function turnServer(typed: string): IceServer | undefined {
   return /^turns:.*=udp$/.test(urls) ? undefined : { urls, username, credential };
 }
 
+/**
+ * A card's things pass through the chat's servers, so it gets no TURN password, and needs none: it sends to
+ * the PC's place on the relay. A TURN server also answers STUN, though not at its port for TLS.
+ */
+export function stunForCard(servers: IceServer[]): string | undefined {
+  const { urls } = servers.find((server) => server.urls.startsWith('stun:')) ?? servers[0] ?? {};
+  const plain = urls?.replace(/\?.*/, '');
+  return (plain?.startsWith('turns:') ? plain.replace(/:\d+$/, '') : plain)?.replace(/^turns?:/, 'stun:');
+}
+
 /** For the terminal and the audit log. The text need not be a valid address. */
 export const withoutTurnPassword = (text: string): string =>
   text.replace(/^(\s*turns?:(?:\/\/)?[^:@]*:).*@/is, '$1…@');

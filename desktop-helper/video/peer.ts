@@ -11,10 +11,10 @@ import {
 } from 'werift';
 import { DesktopError } from '../back-end.ts';
 import type { Frame } from './flv.ts';
-import { confined } from './offer.ts';
 import type { Carrier } from './outlet.ts';
 import { payloads } from './packets.ts';
-import type { IceServer, Notice } from './protocol.ts';
+import { guardPorts } from './ports.ts';
+import { type IceServer, isRelay, type Notice } from './protocol.ts';
 
 /** Set to zero, it makes a browser show each frame as soon as it has it. */
 const PLAYOUT_DELAY = 'http://www.webrtc.org/experiments/rtp-hdrext/playout-delay';
@@ -51,8 +51,10 @@ export class Peer implements Carrier {
     const connection = (this.#connection = new RTCPeerConnection({
       iceServers: servers,
       iceAdditionalHostAddresses: ['127.0.0.1'],
-      // werift would answer, and then send to, whoever knocks.
+      // For what comes through the relay, which has no port here.
       iceFilterStunResponse: (request): boolean => this.#isFromViewer(request.getAttributeValue('USERNAME')),
+      iceFilterCandidatePair: ({ localCandidate, remoteCandidate: { host } }): boolean =>
+        localCandidate.type === 'relay' || !isRelay(host, servers),
       bundlePolicy: 'max-bundle',
       codecs: { video: [useH264()] },
       headerExtensions: { video: [new RTCRtpHeaderExtensionParameters({ uri: PLAYOUT_DELAY })] },
@@ -68,13 +70,12 @@ export class Peer implements Carrier {
   async answer(offer: string): Promise<string> {
     const connection = this.#connection;
     try {
-      await connection.setRemoteDescription({
-        type: 'offer',
-        sdp: confined(offer, this.#servers.length > 0),
-      });
-      // Given no STUN server, werift would use Google's.
-      if (!this.#servers.some(({ urls }) => urls.startsWith('stun:')))
-        for (const transport of connection.iceTransports) transport.connection.stunServer = undefined;
+      await connection.setRemoteDescription({ type: 'offer', sdp: offer });
+      for (const { connection: ice } of connection.iceTransports) {
+        guardPorts(ice);
+        // Given no STUN server, werift would use Google's.
+        if (!this.#servers.some(({ urls }) => urls.startsWith('stun:'))) ice.stunServer = undefined;
+      }
       await connection.setLocalDescription(await connection.createAnswer());
     } catch {
       this.close();

@@ -44,6 +44,9 @@ export interface IceServer {
   credential?: string;
 }
 
+export const isRelay = (host: string, servers: IceServer[]): boolean =>
+  servers.some(({ urls }) => /^turns?:([^:?]+)/.exec(urls)?.[1] === host);
+
 export interface VideoOptions {
   protectedWindows: string[];
   /** Its absolute path. */
@@ -65,13 +68,15 @@ type Done = Record<string, never>;
 export interface VideoMethods {
   /** Comes first. */
   prepare: { params: VideoOptions; result: Done };
+  /** The helper's `calm`, asked after `prepare` was done. It spares the first picture a wait. */
+  vouch: { params: { calmMs: number }; result: Done };
   /** Waits a few seconds for a picture or a scene other than the given ones. */
   still: { params: { picture: number; scene: number; maxBytes: number }; result: Still };
   /** Starts `socket` events with this id, in place of any earlier ones. */
   openSocket: { params: { id: number }; result: Done };
   closeSocket: { params: { id: number }; result: Done };
   heardOnSocket: { params: { id: number; mark: number }; result: Done };
-  /** Answers a WebRTC offer, in place of any earlier one. */
+  /** Answers a WebRTC offer that the gateway has confined, in place of any earlier one. */
   answer: { params: { offer: string; servers: IceServer[] }; result: { answer: string } };
   /** A click is marked at its point, or else where the pointer is. */
   acted: { params: { caption: string; click?: { x: number; y: number } | 'pointer' }; result: Done };

@@ -13,13 +13,14 @@ type VideoRequest = Request<VideoMethod | 'ping' | 'stop'>;
 async function prepare(backEnd: BackEnd, options: VideoOptions): Promise<Broadcast> {
   // Never started, so it draws no border, and only looks.
   const stage = new Stage(new Control(backEnd, options.protectedWindows, () => {}));
-  await stage.listen();
+  await Promise.all([stage.listen(), stage.control.followWindows()]);
   return new Broadcast(stage, options);
 }
 
 async function work(broadcast: Broadcast, { method, params }: VideoRequest): Promise<Result<VideoMethod>> {
   if (method === 'still') return broadcast.stills.next(params);
   if (method === 'answer') return { answer: await broadcast.answer(params.offer, params.servers) };
+  if (method === 'vouch') broadcast.stage.control.lookout.vouch(params.calmMs);
   if (method === 'acted') await broadcast.stage.acted(params);
   if (method === 'openSocket') broadcast.openSocket(params.id);
   if (method === 'closeSocket') broadcast.closeSocket(params.id);

@@ -7,6 +7,7 @@ import type { Stage } from './stage.ts';
 /** After this many looks that found nothing new, they come further and further apart. */
 const PATIENT_LOOKS = 4;
 const SLOWEST_MS = 200;
+const FRESH_MS = 40;
 /** Some drivers draw without a report. After such a change the screen is polled for this long. */
 const DISTRUST_MS = 20_000;
 
@@ -53,7 +54,8 @@ export class Viewfinder {
     this.#seen = { repaints, actions };
     stage.rearm();
     const [windows, monitors] = await Promise.all([
-      control.windows(),
+      // The list that ended the last frame also opens this one, if they follow closely.
+      control.lookout.recent(FRESH_MS) ?? control.windows(),
       control.use((system) => system.monitors()),
     ]);
     control.monitors = monitors;

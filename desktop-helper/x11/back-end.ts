@@ -10,6 +10,7 @@ import { readKeymap, returnKeys, spareKeys } from './keymap.ts';
 import { ping } from './ping.ts';
 import { watchRepaints } from './repaints.ts';
 import { isLocker, sessionLock } from './screen-lock.ts';
+import { watchWindows } from './window-changes.ts';
 import { WindowList } from './window-list.ts';
 
 const BUTTONS = { left: 1, middle: 2, right: 3 };
@@ -80,6 +81,7 @@ export async function openBackEnd(): Promise<BackEnd> {
     pointer,
     capture: screenCapture(x),
     watchRepaints: (listener) => watchRepaints(x, listener),
+    watchWindows: (listener) => watchWindows(x, listener),
     windows: () => list.list(border?.windows ?? []),
     async obstacle() {
       const locked = (await isLocked()) || (await list.list([])).some(({ programs }) => isLocker(programs));

@@ -2,9 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { XEvent } from 'x11';
 import type { Connection } from './connection.ts';
+import { SUBSTRUCTURE_NOTIFY } from './window-changes.ts';
 
-/** Answers go to the root window, for whoever has asked for these events. */
-const SUBSTRUCTURE_NOTIFY = 0x8_0000;
 /** For a program that takes no pings. */
 const GRACE_MS = 200;
 
@@ -23,6 +22,7 @@ export async function ping(x: Connection, window: number | undefined, timeoutMs:
       if (name === 'ClientMessage' && data?.[0] === pingAtom && data[1] === stamp) finish(true);
     };
     const timer = setTimeout(finish, timeoutMs, false);
+    // Answers go to the root window, for whoever has asked for these events.
     x.client.on('event', onEvent).ChangeWindowAttributes(x.root, { eventMask: SUBSTRUCTURE_NOTIFY });
     x.client.SendClientMessage(window, window, protocols, 32, [pingAtom, stamp, window, 0, 0], 0);
   });

@@ -15,6 +15,8 @@ declare module 'x11' {
   };
   export type XEvent = {
     name?: string;
+    wid?: number;
+    wid1?: number;
     evtype?: number;
     deviceId?: number;
     sourceId?: number;

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { scaledSize } from '../../desktop-helper/video/encoder.ts';
 import { FlvReader } from '../../desktop-helper/video/flv.ts';
-import { confined } from '../../desktop-helper/video/offer.ts';
 import { payloads } from '../../desktop-helper/video/packets.ts';
 
 const bytes = (hex) => Buffer.from(hex.replaceAll(' ', ''), 'hex');
@@ -48,24 +47,4 @@ it.each([
   [1023, 767, 1022, 766],
 ])('encodes %i×%i at %i×%i', (width, height, ...scaled) => {
   expect(Object.values(scaledSize({ width, height }, 1280))).toEqual(scaled);
-});
-
-describe('the addresses in an offer', () => {
-  const lines = [
-    'v=0',
-    'a=candidate:1 1 udp 9 4f2a.local 5000 typ host',
-    'a=candidate:2 1 udp 9 192.0.2.1 5000 typ host',
-    'a=candidate:3 1 udp 9 viewer.test 5000 typ srflx',
-    'a=candidate:4 1 tcp 9 192.0.2.4 9 typ srflx',
-    'a=candidate:5 1 udp 9 192.0.2.5 5000 typ srflx',
-    'a=end-of-candidates',
-  ];
-
-  it('are all dropped by default', () => {
-    for (const end of ['\r\n', '\n', '\r', '\n ']) expect(confined(lines.join(end), false)).toBe('v=0\r\n');
-  });
-
-  it('are kept, with a STUN or TURN server, only where they are numbers that a server gave', () => {
-    expect(confined(lines.join('\r\n'), true)).toBe(`v=0\r\n${lines[5]}\r\n`);
-  });
 });

@@ -19,6 +19,7 @@ async function tinyScreen() {
   };
   const stage = new Stage(new Control(backEnd, [], () => {}));
   await stage.listen();
+  stage.control.lookout.vouch(Infinity);
   screen.viewfinder = new Viewfinder(stage, 32);
   screen.look = () => screen.viewfinder.look();
   return screen;

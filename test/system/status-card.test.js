@@ -1,3 +1,4 @@
+// In `npm run pictures:cards`, this makes the manual's pictures of the card.
 import { appendFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { keepScreenshot, launchBrowser, seriousFindings } from '../support/browser.js';
@@ -31,14 +32,22 @@ async function open(options, { width = 760, as = connector } = {}) {
   return { page, ...card };
 }
 
-/** Puts made-up samples before the real ones, since a test cannot wait for an hour's worth. */
+const MADE_UP = [
+  { name: 'CPU', percent: 62, caption: '16 cores' },
+  { name: 'Memory', percent: 58, caption: '37.1 of 64 GB' },
+  { name: 'Disk', percent: 71, caption: '540 GB free on /' },
+];
+
+/** A made-up hour of a healthy PC, but for the GPU's present figures. The real one may be busy, and say so. */
 async function withAnHour(params, forward) {
   const result = await forward(params);
-  const { at, gauges } = result._meta.pc;
+  const { at, gauges, problems } = result._meta.pc;
+  problems.length = 0;
   for (const [index, gauge] of gauges.entries()) {
+    Object.assign(gauge, MADE_UP[index], { hasProblem: false });
     const swing = [30, 3, 0, 5][index];
-    const past = Array.from({ length: 118 }, (_, step) => [
-      at - (118 - step) * 30_000,
+    const past = Array.from({ length: 120 }, (_, step) => [
+      at - (120 - step) * 30_000,
       Math.abs(gauge.percent - swing * Math.abs(Math.sin(step / 9) + 0.3 * Math.sin(step * 1.7))),
     ]);
     gauge.samples = [...past, [at, gauge.percent]];
@@ -71,7 +80,6 @@ it('follows the theme of the host, and goes full screen and back', async () => {
   await until(async () => (await background()) === 'rgb(28, 29, 33)');
   await frame.getByRole('button', { name: 'Full screen' }).click();
   await page.locator('iframe.fullscreen').waitFor();
-  await keepScreenshot(page, 'status-card-full');
   await frame.getByRole('button', { name: 'Leave full screen' }).click();
   await page.locator('iframe.inline').waitFor();
 });
@@ -94,9 +102,8 @@ it('follows the run while it is in sight, with names as plain text, and rests wh
 
 it('marks its figures as old, with the cause, once the connector is refused', async () => {
   const own = { url: pc.url, ...(await pc.connect(['pc.observe', 'pc.notify'])) };
-  const { page, frame } = await open({}, { as: own });
+  const { frame } = await open({}, { as: own });
   await pc.cli('connectors', 'deny', own.id, 'pc.observe');
   await frame.getByText(/^As of .*pc\.observe/).waitFor();
   expect(await frame.locator('.panels.stale').count()).toBe(1);
-  await keepScreenshot(page, 'status-card-refused');
 });

@@ -1,29 +1,13 @@
 import { Resolver } from 'node:dns/promises';
-import { BlockList, isIP } from 'node:net';
+import { isIP } from 'node:net';
+import { isPublicAddress } from '../../../policy/public-address.ts';
 import { errorCode } from '../../../policy/refusal.ts';
 import { ago } from '../../calls/phrases.ts';
 import { Broken } from '../../tunnel/finding.ts';
 import type { Report } from '../../tunnel/report.ts';
 
 const SPREAD_MS = 10 * 60_000;
-const NOT_PUBLIC = [
-  ['0.0.0.0', 8],
-  ['10.0.0.0', 8],
-  ['100.64.0.0', 10],
-  ['127.0.0.0', 8],
-  ['169.254.0.0', 16],
-  ['172.16.0.0', 12],
-  ['192.168.0.0', 16],
-  ['198.18.0.0', 15],
-  ['224.0.0.0', 3],
-] as const;
 const OTHER_RESOLVER = 'homeport config set tunnel.resolvers ADDRESS';
-
-function isPublic(address: string): boolean {
-  const ranges = new BlockList();
-  for (const [network, bits] of NOT_PUBLIC) ranges.addSubnet(network, bits);
-  return isIP(address) === 4 && !ranges.check(address);
-}
 
 function unknownName(host: string, { usesFunnel, publishedAt }: Report): Broken {
   const detail = `Public DNS does not know ${host}`;
@@ -71,7 +55,7 @@ async function lookUp(host: string, report: Report): Promise<string[]> {
 /** The addresses that a chat would dial. This PC's own resolver is MagicDNS, which bypasses Funnel. */
 export async function publicAddresses(host: string, report: Report): Promise<string[]> {
   const addresses = isIP(host) ? [host] : await lookUp(host, report);
-  const unreachable = addresses.find((address) => !isPublic(address));
+  const unreachable = addresses.find((address) => !isPublicAddress(address));
   if (!unreachable) return addresses;
   throw new Broken(
     `${host} resolves to ${unreachable}, which is not a public address. claude.ai refuses a name with any such answer.`,

@@ -4,7 +4,7 @@ import { Refusal } from '../../../policy/refusal.ts';
 import type { Card } from '../../calls/card.ts';
 import type { Control } from '../../helper/control.ts';
 import type { Facts } from '../../state/facts.ts';
-import { stunServer, turnServer } from '../../state/ice-servers.ts';
+import { stunForCard, stunServer, turnServer } from '../../state/ice-servers.ts';
 import type { Log } from '../../state/log.ts';
 import { digest, randomText } from '../../state/secrets.ts';
 import type { Settings } from '../../state/settings.ts';
@@ -18,6 +18,8 @@ import { Viewing } from './viewing.ts';
 export const SOCKET_PATH = '/video';
 const TICKET_CHARACTERS = 40;
 const REMEMBERED = 64;
+/** Each viewing starts a process, and a socket can ask for them faster than they end. */
+const MOST_ENDING = 3;
 
 export interface LiveParts {
   settings: Settings;
@@ -42,6 +44,7 @@ export class LiveView {
   readonly #retired = new Map<string, { holder: string; why: string }>();
   #lease: { control: Control; ticket: string; caption: string } | undefined;
   #viewing: Viewing | undefined;
+  #ending = 0;
 
   constructor(parts: LiveParts) {
     this.#parts = parts;
@@ -76,7 +79,7 @@ export class LiveView {
         pcName: this.#parts.settings.current.name,
         socketUrl: `${this.#origins()[0]}${SOCKET_PATH}`,
         ruledOut: this.ruledOut,
-        servers: this.servers,
+        stun: stunForCard(this.servers),
       },
     };
   }
@@ -85,6 +88,8 @@ export class LiveView {
   admit(pass: Pass, callerId?: string): Viewing {
     const { control, caption } = this.#check(pass, callerId);
     if (this.#viewing?.viewer === pass.viewer) return this.#viewing;
+    if (this.#ending >= MOST_ENDING)
+      throw new Refusal('The live view is changing hands too fast. Trying again…');
     // The same card may be open on two devices.
     if (this.#viewing) this.#retire(this.#viewing.viewer, control, REPLACED);
     this.#viewing?.end(REPLACED, true);
@@ -95,6 +100,8 @@ export class LiveView {
     const viewing = new Viewing(pass.viewer, { control, options, log, caption });
     viewing.once('ended', (why) => {
       this.#viewing = undefined;
+      this.#ending++;
+      void viewing.gone.then(() => this.#ending--);
       recordViewing(this.#parts, control.holder, viewing, why);
     });
     return (this.#viewing = viewing);

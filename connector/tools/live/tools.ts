@@ -5,6 +5,7 @@ import { defineTool, type Tool } from '../../calls/tool.ts';
 import type { Lease } from '../../helper/lease.ts';
 import type { Facts } from '../../state/facts.ts';
 import type { LiveView } from './live-view.ts';
+import { confined } from './offer.ts';
 import { failuresSchema } from './record.ts';
 import { PASS } from './socket.ts';
 import { statusTool } from './status.ts';
@@ -41,7 +42,8 @@ function cardTools(live: LiveView): Tool[] {
       async run({ offer, ...pass }, { caller }) {
         const viewing = live.admit(pass, caller.id);
         if (live.ruledOut.webrtc) throw new Refusal('WebRTC is turned off, or the PC has no ffmpeg.');
-        const answer = await viewing.answer({ offer, servers: live.servers });
+        const { servers } = live;
+        const answer = await viewing.answer({ offer: confined(offer, servers), servers });
         return { text: 'Sent to the card.', meta: { answer } };
       },
     }),

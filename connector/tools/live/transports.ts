@@ -55,5 +55,6 @@ export interface Invitation {
   socketUrl: string;
   /** The transports that are not worth a try, and why. */
   ruledOut: Failures;
-  servers: { urls: string; username?: string; credential?: string }[];
+  /** The URL of a server that tells the card its public address. */
+  stun: string | undefined;
 }

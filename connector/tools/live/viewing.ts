@@ -36,6 +36,8 @@ export class Viewing extends EventEmitter<{ ended: [why: string] }> {
   readonly startedAt = performance.now();
   readonly frames: Record<Transport, number> = { webrtc: 0, socket: 0, jpeg: 0 };
   bytes = 0;
+  /** Once it has ended, this resolves when its process has too. */
+  gone = Promise.resolve();
   /** As the card last reported them. */
   report: { transport: Transport; failures: Failures } | undefined;
   readonly #setting: Setting;
@@ -91,7 +93,7 @@ export class Viewing extends EventEmitter<{ ended: [why: string] }> {
       this.#tell('farewell', { over: why });
     }
     this.#line?.line.close();
-    void this.#video?.process.close();
+    if (this.#video) this.gone = this.#video.process.close();
     this.#video = undefined;
     this.emit('ended', why);
   }
@@ -121,6 +123,10 @@ export class Viewing extends EventEmitter<{ ended: [why: string] }> {
     const process = new HelperProcess(control.sight.session, log, 'video');
     const video = (this.#video = { process, prepared: process.ask('prepare', options) });
     this.#tell('acted', { caption });
+    video.prepared
+      .then(() => control.ask('calm', {}))
+      .then((calm) => process.ask('vouch', calm))
+      .catch(() => undefined);
     process.on('video', (event) => this.#over === undefined && this.#hear(event));
     void process.gone.then(() => {
       this.#video = undefined;

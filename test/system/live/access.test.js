@@ -85,6 +85,16 @@ describe('a ticket', () => {
 });
 
 describe('the video', () => {
+  it('starts few processes for a crowd of viewers', async () => {
+    const pc = await startInControl(live.desktop);
+    const pass = await passOf(pc);
+    const crowd = await Promise.all(Array.from({ length: 12 }, () => openSocket(pc)));
+    for (const [at, { socket }] of crowd.entries())
+      socket.send(JSON.stringify({ ...pass, viewer: `v${at}` }));
+    await until(() => crowd.filter(({ socket }) => socket.readyState === socket.OPEN).length <= 1);
+    expect(pc.children().length).toBeLessThanOrEqual(5);
+  });
+
   it('waits for a viewer that lags, goes on with the newest picture, and stops for one that is gone', async () => {
     const pc = await startInControl(live.desktop);
     const viewer = await openSocket(pc, await passOf(pc));

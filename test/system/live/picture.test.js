@@ -1,4 +1,4 @@
-// With HOMEPORT_TEST_SCREENSHOTS=docs/images, this makes the manual's pictures of the card.
+// In `npm run pictures:cards`, this makes the manual's pictures of the card.
 import { beforeAll, expect, it } from 'vitest';
 import { keepScreenshot } from '../../support/browser.js';
 import { startInControl } from '../../support/desktop/chat.js';

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import dns from 'dns-packet';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { classes, Message, methods, parseMessage } from 'werift';
 import { startChat, startInControl } from '../../support/desktop/chat.js';
 import { spawnChild, stopChild, until } from '../../support/homeport.js';
 import { useLiveDesktop } from '../../support/live/live-desktop.js';
@@ -113,6 +114,34 @@ describe('the picture', () => {
     expect([...new Set(names)]).toEqual(['stun.test']);
   });
 
+  it('has ports that answer nobody but the card', async () => {
+    const pc = await startInControl(live.desktop);
+    let answer;
+    const relay = async (params, forward) => {
+      const result = await forward(params);
+      if (result._meta?.answer) answer = { ours: result._meta.answer, cards: params.arguments.offer };
+      return result;
+    };
+    const card = await live.watch(pc, { relay });
+    await card.uses('WebRTC');
+    const field = (sdp, name) => new RegExp(`^a=ice-${name}:(\\S+)`, 'm').exec(sdp)[1];
+    const request = (method = methods.BINDING) =>
+      new Message(method, classes.REQUEST)
+        .setAttribute('USERNAME', `${field(answer.ours, 'ufrag')}:${field(answer.cards, 'ufrag')}`)
+        .setAttribute('PRIORITY', 1);
+    const signed = (password) => request().addMessageIntegrity(Buffer.from(password));
+    const right = signed(field(answer.ours, 'pwd'));
+    const other = createSocket('udp4');
+    onTestFinished(() => other.close());
+    await once(other.bind(0, '127.0.0.1'), 'listening');
+    const port = Number(/ 127\.0\.0\.1 (\d+) typ host/.exec(answer.ours)[1]);
+    for (const { bytes } of [request(methods.ALLOCATE), request(), signed('wrong'), right])
+      other.send(bytes, port, '127.0.0.1');
+    const [first] = await once(other, 'message');
+    expect(parseMessage(first).transactionIdHex).toBe(right.transactionIdHex);
+    await card.sees(live.pattern);
+  });
+
   it('passes through a TURN server when there is no other way', async () => {
     const password = ['not', 'a/real', 'one'].join('-');
     const pc = await startChat(live.desktop);
@@ -128,7 +157,7 @@ describe('the picture', () => {
       before: () => {
         window.RTCPeerConnection = class extends RTCPeerConnection {
           constructor(options) {
-            super({ ...options, iceTransportPolicy: 'relay' });
+            super(options);
             window.connection = this;
           }
         };
@@ -142,10 +171,11 @@ describe('the picture', () => {
     await card.uses('WebRTC');
     await card.sees(live.pattern);
     const route = await card.frame.evaluate(() => {
-      return window.connection.getReceivers()[0].transport.iceTransport.getSelectedCandidatePair().local.type;
+      return window.connection.getReceivers()[0].transport.iceTransport.getSelectedCandidatePair().remote
+        .type;
     });
     expect(route).toBe('relay');
-    expect(JSON.stringify([await pc.audit(), await pc.cli('config')])).not.toContain(password);
+    expect(JSON.stringify([await pc.audit(), await pc.cli('config'), card.result])).not.toContain(password);
   });
 });
 

@@ -33,7 +33,8 @@ function videoOf(attempt: Attempt, track: MediaStreamTrack): HTMLVideoElement {
 export const webrtcLink: Link = async (attempt) => {
   const { invitation, signal } = attempt;
   if (!canReceive()) return attempt.fail('unsupported');
-  const connection = new RTCPeerConnection({ iceServers: invitation.servers, bundlePolicy: 'max-bundle' });
+  const iceServers = invitation.stun ? [{ urls: invitation.stun }] : [];
+  const connection = new RTCPeerConnection({ iceServers, bundlePolicy: 'max-bundle' });
   signal.addEventListener('abort', () => connection.close());
   const video = videoOf(
     attempt,
@@ -41,7 +42,7 @@ export const webrtcLink: Link = async (attempt) => {
   );
   const channel = connection.createDataChannel('notices', { ordered: false });
 
-  const offer = await offerOf(connection, invitation.servers.length > 0);
+  const offer = await offerOf(connection, iceServers.length > 0);
   signal.throwIfAborted();
   const { answer } = (await attempt.host.call('live_offer', { ...attempt.pass, offer })).meta;
   if (typeof answer !== 'string') return attempt.fail('unreachable');
