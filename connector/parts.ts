@@ -198,6 +198,7 @@ export function buildParts(account: Account, running?: Running): Parts {
       void videoSocket.close();
       parts.connectors.close();
       devices.close();
+      settings.close();
       ledger.flush();
       audit.close();
       state.close();

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Refusal } from '../../policy/refusal.ts';
 import { isTree, issuesOf, readEditedJson, type Tree } from './edited-json.ts';
 import { settingsSchema, type Config } from './settings-schema.ts';
+import { Withdrawals } from './withdrawals.ts';
 
 /** Every setting under its dotted key, such as `limits.resultBytes`. */
 export function flatten(tree: object, prefix = ''): [string, unknown][] {
@@ -20,7 +21,10 @@ function withValue(tree: Tree, [name = '', ...rest]: string[], value: unknown): 
 /** `config.json`, which holds only what the owner changed. */
 export class Settings extends EventEmitter<{ changed: [] }> {
   readonly path: string;
+  readonly #withdrawals = new Withdrawals();
   #current: Config;
+  /** The shared folders, while the disk refuses to store that one was removed. */
+  #unsavedFolders: string[] | undefined;
 
   constructor(stateFolder: string) {
     super();
@@ -53,11 +57,28 @@ export class Settings extends EventEmitter<{ changed: [] }> {
     const target = existsSync(this.path) ? realpathSync(this.path) : this.path;
     writeFileSync(`${target}.new`, `${JSON.stringify(written, null, 2)}\n`, { mode: 0o600, flush: true });
     renameSync(`${target}.new`, target);
+    this.#unsavedFolders = undefined;
     this.#current = config;
     this.emit('changed');
   }
 
+  /** Shares only these of the folders. It is in force even if it cannot be saved. */
+  keepFolders(folders: string[]): void {
+    this.#unsavedFolders = folders;
+    this.#current = { ...this.#current, folders };
+    this.emit('changed');
+    this.#withdrawals.save(() => {
+      if (this.#unsavedFolders) this.set('folders', this.#unsavedFolders);
+    });
+  }
+
+  close(): void {
+    this.#withdrawals.close();
+  }
+
   #load(): { written: Tree; value: Config } {
-    return readEditedJson(this.path, settingsSchema);
+    const { written, value } = readEditedJson(this.path, settingsSchema);
+    const unsaved = this.#unsavedFolders && { folders: this.#unsavedFolders };
+    return { written: { ...written, ...unsaved }, value: { ...value, ...unsaved } };
   }
 }

@@ -118,7 +118,7 @@ export function settingsTools(settings: Settings): Tool[] {
             `${path} is not on the list (${shared.join(', ')}). To hide part of a shared folder, remove it and add the parts to keep.`,
           );
         }
-        settings.set('folders', kept);
+        settings.keepFolders(kept);
         const still = guard.allows(place(path)) ? ', but it is still shared through another folder' : '';
         return folders(
           `Removed ${guard.show(place(path))}${still}.${kept.length > 0 ? ' The shared folders are now:' : ''}`,

@@ -78,6 +78,24 @@ it('a device that is revoked on a full disk stays revoked, and so do its codes',
   expect(await pc.json('devices')).toEqual([]);
 });
 
+it('a folder that is removed on a full disk is hidden at once, and stays so', async () => {
+  const pc = await onSmallDisk();
+  await pc.start();
+  const path = pc.write('../srv/a.txt', 'the contents');
+  await pc.json('folders', 'add', join(pc.root, 'srv'));
+  const chat = await pc.connect();
+  const filler = join(pc.state, 'filler');
+  await pc.inside('dd', 'if=/dev/zero', `of=${filler}`, 'bs=4096', 'count=2000');
+
+  const removing = await pc.cli('folders', 'remove', join(pc.root, 'srv'));
+  expect(removing.stderr).toMatch(/in force now, but could not be saved/);
+  await pc.inside('rm', filler);
+  expect((await chat.call('read_file', { path })).text).toContain('outside the shared folders');
+  await pc.stop();
+  await pc.start();
+  expect((await chat.call('read_file', { path })).text).toContain('outside the shared folders');
+});
+
 it('does not start on a read-only state folder, and says why', async () => {
   const pc = await onSmallDisk();
   await pc.connect();
