@@ -32,14 +32,14 @@ function hasOurHost(request: IncomingMessage, publicUrl: string | undefined): bo
   return isLoopback(host) || `https://${host.replace(/:443$/, '')}` === publicUrl;
 }
 
-/** Makes everyone but a signed-in connector wait their turn, so that a flood cannot take the gateway's time. */
+/** Makes all but a connector's MCP requests wait their turn, so that a flood cannot take the gateway's time. */
 function paceStrangers(
   { settings, tally }: Parts,
   tokens: AccessTokens,
   turnstile: Turnstile,
 ): RequestHandler {
   return (request, response, next) => {
-    if (tokens.isFamiliar(tokenOf(request) ?? '')) return next();
+    if (request.path === '/mcp' && tokens.isFamiliar(tokenOf(request) ?? '')) return next();
     const { 'content-length': length, 'transfer-encoding': chunked } = request.headers;
     // To keep a connection, Node reads all of a refused body.
     if (chunked || Number(length) > settings.current.limits.requestBytes) response.set('Connection', 'close');

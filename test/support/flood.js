@@ -7,6 +7,12 @@ import { fileURLToPath } from 'node:url';
 import { spawnChild, stopChild } from './homeport.js';
 
 const THIS_FILE = fileURLToPath(import.meta.url);
+const UPGRADE = {
+  connection: 'Upgrade',
+  upgrade: 'websocket',
+  'sec-websocket-version': '13',
+  'sec-websocket-key': Buffer.alloc(16).toString('base64'),
+};
 
 /** `authorizePath` is a valid start of a sign-in, the costliest thing that a stranger can ask for. */
 export async function startFlood(port, authorizePath, seconds) {
@@ -32,6 +38,7 @@ async function flood(port, authorizePath, seconds) {
     ['POST', '/register', {}, JSON.stringify({ redirect_uris: ['http://127.0.0.1:9/'] })],
     ['POST', '/token', { 'content-type': 'application/x-www-form-urlencoded' }, 'grant_type=refresh_token'],
     ['GET', '/nothing'],
+    ['GET', '/video', UPGRADE],
     ['POST', '/mcp', {}, huge],
     ['POST', '/register', {}, huge],
   ];
@@ -46,6 +53,8 @@ async function flood(port, authorizePath, seconds) {
       };
       request({ host: '127.0.0.1', port, method, path, headers, agent }, (response) => response.resume())
         .on('error', () => undefined)
+        // It shows no ticket, and keeps the socket for as long as it is let.
+        .on('upgrade', (_, socket) => socket.on('error', () => undefined).resume())
         .on('close', resolve)
         .end(body);
     });
