@@ -12,9 +12,12 @@ export class InputHistory {
     this.#parts = parts;
   }
 
-  /** Zero if it never happened. */
+  /** Zero if it never happened. After the clock was set back past it, it counts from now. */
   last(moment: Moment): number {
-    return this.#times.get(moment) ?? Number(this.#parts.facts.get(`desktop.${moment}`) ?? 0);
+    const time = this.#times.get(moment) ?? Number(this.#parts.facts.get(`desktop.${moment}`) ?? 0);
+    const now = Date.now();
+    if (time > now) this.note(moment, now);
+    return Math.min(time, now);
   }
 
   note(moment: Moment, time = Date.now()): void {

@@ -9,6 +9,7 @@ interface Verified {
   expiresAt: number;
 }
 
+export const ACCESS_SECONDS = 3600;
 const REMEMBERED = 1000;
 
 /** Finds the connector behind a bearer token. */
@@ -34,7 +35,10 @@ export class AccessTokens {
   async connectorOf(token: string, origin: string): Promise<Connector | undefined> {
     if (token.startsWith(TOKEN_PREFIX)) return this.#connectors.findByToken(token);
     const verified = this.#verified.get(token) ?? (await this.#verify(token, origin));
-    if (verified?.origin !== origin || verified.expiresAt <= Date.now()) return undefined;
+    if (verified?.origin !== origin) return undefined;
+    const leftMs = verified.expiresAt - Date.now();
+    // One that was made while the clock was far ahead would outlive its hour. The chat just refreshes it.
+    if (leftMs <= 0 || leftMs > 2 * ACCESS_SECONDS * 1000) return undefined;
     return this.#connectors.find(verified.connectorId);
   }
 

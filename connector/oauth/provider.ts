@@ -12,6 +12,7 @@ import type { Connectors } from '../state/connectors.ts';
 import type { Log } from '../state/log.ts';
 import { randomText } from '../state/secrets.ts';
 import type { Settings } from '../state/settings.ts';
+import { ACCESS_SECONDS } from './access-tokens.ts';
 import {
   clientSecret,
   isTrusted,
@@ -130,7 +131,7 @@ export function createProvider(parts: ProviderParts, origin: string): Provider {
     expiresWithSession: () => false,
     rotateRefreshToken: true,
     ttl: {
-      AccessToken: HOUR,
+      AccessToken: ACCESS_SECONDS,
       AuthorizationCode: 120,
       RefreshToken: 180 * DAY,
       Grant: 36_500 * DAY,

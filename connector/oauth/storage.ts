@@ -70,7 +70,7 @@ export class Storage extends NoStorage {
     const usedAt = row?.consumed_at;
     const isSpent =
       typeof usedAt === 'number' &&
-      (this.#model !== 'RefreshToken' || Date.now() - usedAt > REFRESH_GRACE_MS);
+      (this.#model !== 'RefreshToken' || Math.abs(Date.now() - usedAt) > REFRESH_GRACE_MS);
     return { ...payload, jti: id, consumed: isSpent ? Math.floor(usedAt / 1000) : undefined };
   }
 

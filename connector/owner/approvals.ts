@@ -217,7 +217,9 @@ export class Approvals extends EventEmitter<{ asked: [Approval]; settled: [Appro
         `This connector already has ${approvalsWaiting} requests waiting for the owner (limits.approvalsWaiting). Wait for one to be decided, or cancel one.`,
       );
     }
-    this.#unapproved = this.#unapproved.filter(({ askedAt }) => Date.now() - Date.parse(askedAt) < HOUR_MS);
+    this.#unapproved = this.#unapproved.filter(
+      ({ askedAt }) => Math.abs(Date.now() - Date.parse(askedAt)) < HOUR_MS,
+    );
     if (own(this.#unapproved) >= approvalsPerHour) {
       throw new Refusal(
         `${approvalsPerHour} requests of this connector went unapproved within an hour (limits.approvalsPerHour). Try again later.`,

@@ -69,7 +69,7 @@ export class Presence {
   #withoutLooking(): Whereabouts | undefined {
     const { presence: mode, limits } = this.#parts.settings.current;
     if (mode !== 'auto') return { mode, atPc: mode === 'home', because: 'You said so.' };
-    if (Date.now() - this.#typedAt >= limits.presenceSeconds * 1000) return undefined;
+    if (Math.abs(Date.now() - this.#typedAt) >= limits.presenceSeconds * 1000) return undefined;
     return {
       mode,
       atPc: true,

@@ -31,8 +31,10 @@ export class PairingCodes {
 
   isValid(typed: string): boolean {
     const hash = this.#hash(typed);
-    const find = this.#db.prepare('SELECT 1 FROM pairing_codes WHERE hash = ? AND expires_at > ?');
-    return !this.#withdrawn.has(hash) && find.get(hash, Date.now()) !== undefined;
+    const row = this.#db.prepare('SELECT expires_at FROM pairing_codes WHERE hash = ?').get(hash);
+    const leftMs = Number(row?.expires_at) - Date.now();
+    // A clock that is set far back must not keep it alive.
+    return !this.#withdrawn.has(hash) && leftMs > 0 && leftMs <= 2 * CODE_MINUTES * 60_000;
   }
 
   /** Uses the code up. */

@@ -5,6 +5,8 @@ import { duration } from '../../../calls/phrases.ts';
 import { label } from '../../machine/wording.ts';
 import { defineWatchType, fired } from '../watch-type.ts';
 
+/** As in cron, a clock that is set back by less repeats no time, and one set back by more was wrong. */
+const CORRECTION_MS = 3 * 3_600_000;
 const LATE_MS = 120_000;
 const SHORTEST_GAP_MS = 60_000;
 
@@ -47,11 +49,12 @@ export const scheduleWatch = defineWatchType({
       const following = async (time: number): Promise<number | undefined> =>
         (await parse(cron, timeZone)).nextRun(new Date(time))?.getTime();
       // Working out a time is slow, so it is done only when one has passed or the zone has changed.
-      const due =
-        timeZone === before.timeZone ? before.next : ((await following(before.after)) ?? before.next);
+      const after = before.after - now > CORRECTION_MS ? now : before.after;
+      const isKnown = timeZone === before.timeZone && after === before.after;
+      const due = isKnown ? before.next : ((await following(after)) ?? before.next);
       const next = now < due ? due : await following(now);
       const step = {
-        state: { after: Math.max(now, before.after), next: next ?? due, timeZone },
+        state: { after: Math.max(now, after), next: next ?? due, timeZone },
         status: next ? `Next at ${shownTime(next, timeZone)} (${timeZone}).` : 'No time is left.',
         againMs: next && next - now,
         isOver: next === undefined,
