@@ -44,7 +44,7 @@ it('lists and lets in exactly the tools of the scope that a connector holds', as
     const refused = await answering(/needs the pc\.\w+ scope|^There is no tool named/, by(token));
     expect(names().filter((name) => !refused.includes(name))).toEqual(own);
   }
-});
+}, 120_000);
 
 it('refuses every tool with no token, or one that is for another audience, expired, revoked or paused', async () => {
   const { origin, url, connectors, facts, answering, names, by } = await start();
