@@ -44,7 +44,7 @@ export function reportOf(fields: Iterable<Field>): Report {
   const report: Report = { kind: 'report', metrics: new Map() };
   for (const [name, value, total] of fields) {
     const lower = name.toLowerCase();
-    const isCount = value >= 0 && value <= Number.MAX_SAFE_INTEGER;
+    const isCount = Number.isFinite(value) && value >= 0;
     if (STEP.test(lower)) {
       // `batch=32` beside a step is the size of a batch.
       const outranks = lower.endsWith('step') && (report.steps === undefined || total !== undefined);

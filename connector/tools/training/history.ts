@@ -140,10 +140,21 @@ function withoutFixedStep(entries: readonly Entry[]): readonly Entry[] {
     : entries;
 }
 
+const sound = (count: number | undefined): number | undefined =>
+  count !== undefined && count <= Number.MAX_SAFE_INTEGER ? count : undefined;
+
+/** Digits that ran together make a count from which no trend or time can be worked out. */
+function withSoundCounts(entry: Entry): Entry {
+  if (entry.kind !== 'plan' && entry.kind !== 'report') return entry;
+  const totals = { steps: sound(entry.steps), epochs: sound(entry.epochs) };
+  if (entry.kind === 'plan') return { ...entry, ...totals };
+  return { ...entry, ...totals, step: sound(entry.step), epoch: sound(entry.epoch) };
+}
+
 export function historyOf(entries: readonly Entry[]): History {
   let run: History = { points: [] };
   let plan: { steps?: number; epochs?: number } = {};
-  for (const entry of withBarRoles(withoutFixedStep(entries))) {
+  for (const entry of withBarRoles(withoutFixedStep(entries.map(withSoundCounts)))) {
     if (entry.kind === 'tick' || entry.kind === 'report') run.clockMs = entry.clockMs ?? run.clockMs;
     if (entry.kind === 'plan')
       plan = { steps: entry.steps ?? plan.steps, epochs: entry.epochs ?? plan.epochs };

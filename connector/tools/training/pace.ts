@@ -108,8 +108,12 @@ function gapsOf({ points, latest, step, steps }: History, speed: Pace['speed']):
   return { usualMs, longestMs: Math.max(usualMs, pauseMs) };
 }
 
+const isPlausible = (value: number): boolean => value <= Number.MAX_SAFE_INTEGER;
+
 /** Only what the log's own rates and times support. */
 export function paceOf(run: History): Pace {
-  const speed = speedOf(run);
-  return { speed, left: leftOf(run, speed), gaps: gapsOf(run, speed) };
+  const found = speedOf(run);
+  const speed = found && [found.perSecond, 1 / found.perSecond].every(isPlausible) ? found : undefined;
+  const left = leftOf(run, speed);
+  return { speed, left: left && isPlausible(left.ms) ? left : undefined, gaps: gapsOf(run, speed) };
 }

@@ -146,6 +146,8 @@ describe('lines of text', () => {
 
   it('passes over a step that is too large to count', async () => {
     expect(await status(`${steps(10, 1000)}step=1e308 loss=0.5\n`)).toContain('step 1000/2000');
+    const bar = '9/20 ━━━━ 1:00 100ms/step - loss: 0.5\n';
+    expect(await status(`Epoch 2/${'9'.repeat(400)}\n${bar}`)).not.toContain('Infinity');
   });
 
   it('does not take the size of a batch for a step', async () => {
