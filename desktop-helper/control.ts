@@ -47,7 +47,8 @@ export class Control {
     if (obstacle) throw new DesktopError('unavailable', obstacle);
     const onLost = (): void => void this.end('watcher-lost');
     this.#guard = startGuard(onLost);
-    await this.#guard.ready;
+    // Early, because nothing is captured until the windows have been followed for a moment.
+    await Promise.all([this.#guard.ready, this.followWindows()]);
     await this.use((system) => system.watch({ onInput: () => void this.end('takeover'), onLost }));
     if (await this.use((system) => system.modifierHeld())) {
       const cause =
@@ -55,7 +56,6 @@ export class Control {
       throw new DesktopError('unavailable', cause);
     }
     await this.#followMonitors();
-    await this.followWindows();
     this.#patrol().catch(onLost);
   }
 

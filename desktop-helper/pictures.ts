@@ -1,4 +1,5 @@
 // Screenshots that fit a size limit, and waiting for the screen to stand still.
+import { createRequire } from 'node:module';
 import type Sharp from 'sharp';
 import { DesktopError } from './back-end.ts';
 import type { Control } from './control.ts';
@@ -20,16 +21,20 @@ const LOOK_MS = 50;
 /** A blinking caret changes fewer pixels than this. */
 const STILL_PIXELS = 120;
 
-export async function loadSharp(): Promise<typeof Sharp> {
-  const library = await import('sharp').catch(() => {
+export function loadSharp(): typeof Sharp {
+  // It loads in half the time as CommonJS, and the first picture waits for it.
+  const load: (name: 'sharp') => typeof Sharp = createRequire(import.meta.url);
+  try {
+    const sharp = load('sharp');
+    // No picture comes twice, and the cache would keep each alive.
+    sharp.cache(false);
+    return sharp;
+  } catch {
     throw new DesktopError(
       'refused',
       'Screenshots need the sharp library. Install Homeport again with its optional packages.',
     );
-  });
-  // No picture comes twice, and the cache would keep each alive.
-  library.default.cache(false);
-  return library.default;
+  }
 }
 
 function rounded({ x, y, width, height }: Rect): Rect {
@@ -48,7 +53,7 @@ export class Screenshots {
 
   async take(wanted: Params<'capture'>): Promise<Screenshot> {
     const control = this.#control;
-    await loadSharp();
+    loadSharp();
     const windows = await control.windows();
     const asked = wanted.area ?? activeMonitor(control, windows);
     const area = asked && overlap(rounded(asked), desktopOf(control));
@@ -70,7 +75,7 @@ export class Jpegs {
     area: Rect,
     wanted: Omit<Params<'capture'>, 'area'>,
   ): Promise<Pick<Screenshot, 'jpeg' | 'width' | 'height'>> {
-    const sharp = await loadSharp();
+    const sharp = loadSharp();
     const source = sharp(packToRgb(pixels), { raw: { width: area.width, height: area.height, channels: 3 } });
     const largest = Math.min(
       wanted.zoom ? MOST_ZOOM : 1,

@@ -28,15 +28,17 @@ export function scaledSize({ width, height }: Size, longestSide: number): Size {
 
 function ffmpegArguments(from: Size, to: Size): string[] {
   const kilobits = Math.ceil((2500 * to.width * to.height) / (1280 * 720));
+  // At the same size only the colour is scaled, which needs no smoothing.
+  const scaler = from.width === to.width && from.height === to.height ? 'neighbor' : 'bilinear';
   return [
     '-hide_banner -loglevel error -probesize 32 -analyzeduration 0 -filter_threads 1',
     `-f rawvideo -pixel_format bgr0 -video_size ${from.width}x${from.height} -framerate 30 -threads 1 -i pipe:0`,
-    `-vf scale=${to.width}:${to.height}:flags=bilinear:out_color_matrix=bt709:out_range=tv -pix_fmt yuv420p`,
+    `-vf scale=${to.width}:${to.height}:flags=${scaler}:out_color_matrix=bt709:out_range=tv -pix_fmt yuv420p`,
     '-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv',
     // With ultrafast, or without qpmin, a still screen is coded again and again and never settles.
     '-c:v libx264 -preset superfast -tune zerolatency -profile:v baseline -threads 1',
     // The buffer keeps a frame within the 128 packets that werift can send again after a loss.
-    `-crf 26 -maxrate ${kilobits}k -bufsize 1200k -x264-params keyint=infinite:scenecut=0:qpmin=24`,
+    `-crf 26 -maxrate ${kilobits}k -bufsize 1200k -x264-params keyint=infinite:scenecut=0:qpmin=24:subme=0`,
     '-flush_packets 1 -f flv -flvflags no_duration_filesize pipe:1',
   ].flatMap((line) => line.split(' '));
 }

@@ -15,6 +15,8 @@ export class Stills {
   readonly #viewfinder: Viewfinder;
   readonly #jpegs = new Jpegs();
   #latest: { picture: number; jpeg: string } | undefined;
+  /** Making a JPEG spoils its pixels. */
+  #copy = Buffer.alloc(0);
   #requests = 0;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -58,9 +60,13 @@ export class Stills {
   }
 
   async #look(maxBytes: number): Promise<void> {
-    const [{ pixels, area, changed }] = await Promise.all([this.#viewfinder.look(), loadSharp()]);
+    // Loaded first, since a new lease's first look may have to wait anyway.
+    loadSharp();
+    const { pixels, area, changed } = await this.#viewfinder.look();
     if (!changed && this.#latest) return;
-    const { jpeg } = await this.#jpegs.fit(pixels, area, { maxBytes });
+    if (this.#copy.length !== pixels.length) this.#copy = Buffer.alloc(pixels.length);
+    pixels.copy(this.#copy);
+    const { jpeg } = await this.#jpegs.fit(this.#copy, area, { maxBytes });
     // A time, so that a number which a card kept from an earlier process names no picture of this one.
     this.#latest = { picture: Math.max(Date.now(), (this.#latest?.picture ?? 0) + 1), jpeg };
   }

@@ -12,7 +12,7 @@ const FRESH_MS = 40;
 const DISTRUST_MS = 20_000;
 
 export interface Look {
-  /** They last until the next look. */
+  /** They last until the next look, and must not be changed. */
   pixels: Buffer;
   area: Rect;
   changed: boolean;
@@ -20,9 +20,10 @@ export interface Look {
 
 export class Viewfinder {
   readonly #stage: Stage;
-  readonly #camera: Camera;
   readonly #frameMs: number;
-  #last = Buffer.alloc(0);
+  /** They take turns, so that the last frame need not be copied. */
+  #cameras: [Camera, Camera];
+  #last: Buffer = Buffer.alloc(0);
   #seen = { repaints: -1, actions: 0 };
   #misses = 0;
   #lookedAt = 0;
@@ -30,7 +31,7 @@ export class Viewfinder {
 
   constructor(stage: Stage, frameMs: number) {
     this.#stage = stage;
-    this.#camera = new Camera(stage.control);
+    this.#cameras = [new Camera(stage.control), new Camera(stage.control)];
     this.#frameMs = frameMs;
   }
 
@@ -61,10 +62,10 @@ export class Viewfinder {
     control.monitors = monitors;
     const area = activeMonitor(control, windows);
     if (!area) throw new DesktopError('refused', 'The PC has no monitor.');
-    const [pixels] = await Promise.all([this.#camera.frame(area, windows), stage.show(area)]);
+    const [camera, other] = this.#cameras;
+    const [pixels] = await Promise.all([camera.frame(area, windows), stage.show(area)]);
     const changed = !pixels.equals(this.#last);
-    if (this.#last.length !== pixels.length) this.#last = Buffer.alloc(pixels.length);
-    if (changed) pixels.copy(this.#last);
+    [this.#last, this.#cameras] = [pixels, [other, camera]];
     if (changed && stage.repaints === reported) this.#pollsUntil = now + DISTRUST_MS;
     this.#misses = changed || startsAfresh ? 0 : this.#misses + 1;
     return { pixels, area, changed };

@@ -23,25 +23,6 @@ declare module 'x11' {
     data?: number[];
   };
 
-  export interface Segment {
-    size: number;
-    buffer: Buffer;
-    getImage(
-      ...args: [
-        window: number,
-        x: number,
-        y: number,
-        w: number,
-        h: number,
-        planes: number,
-        format: number,
-        at: number,
-        Reply<unknown>,
-      ]
-    ): void;
-    detach(): void;
-  }
-
   export interface Extensions {
     xtest: {
       FakeInput(type: number, detail: number, delay: number, root: number, x: number, y: number): void;
@@ -78,7 +59,23 @@ declare module 'x11' {
     };
     xinerama: { QueryScreens(reply: Reply<Box[]>): void };
     'screen-saver': { QueryInfo(window: number, reply: Reply<{ idle: number }>): void };
-    shm: { createSegment(size: number, reply: Reply<Segment>): void };
+    shm: {
+      provider: { create(size: number): { fd: number }; destroy(memory: { fd: number }): void } | null;
+      AttachFd(segment: number, fd: number, readOnly: boolean, reply: Reply<void>): void;
+      Detach(segment: number): void;
+      GetImage(
+        window: number,
+        x: number,
+        y: number,
+        width: number,
+        height: number,
+        planes: number,
+        format: number,
+        segment: number,
+        at: 0,
+        reply: Reply<unknown>,
+      ): void;
+    };
   }
 
   export interface Client extends EventEmitter {

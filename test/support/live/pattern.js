@@ -1,4 +1,5 @@
 // A strip of cells on the desktop that spells a number, and reading it back from the card's picture.
+import { setTimeout as sleep } from 'node:timers/promises';
 import x11 from 'x11';
 
 export const STRIP = { x: 64, y: 32, cell: 32, bits: 12 };
@@ -34,6 +35,20 @@ export async function showPattern(desktop, { x = STRIP.x } = {}) {
       const shown = number;
       await client.sync();
       return shown;
+    },
+    /** Opens and closes a white window at once, and leaves its picture for a moment, as a compositor does. */
+    async flash(title, at) {
+      const [flashed, ghost] = [client.AllocID(), client.AllocID()];
+      client.CreateWindow(flashed, root, at.x, at.y, 200, 200, 0, 0, 0, 0, { overrideRedirect: 1 });
+      client.ChangeProperty(0, flashed, client.atoms.WM_NAME, client.atoms.STRING, 8, title);
+      client.MapWindow(flashed);
+      client.DestroyWindow(flashed);
+      client.CreateGC(ghost, root, { foreground: 0xff_ff_ff });
+      client.PolyFillRectangle(root, ghost, [at.x, at.y, 200, 200]);
+      await client.sync();
+      await sleep(100);
+      client.ClearArea(root, at.x, at.y, 200, 200, 0);
+      await client.sync();
     },
     close: () => client.terminate(),
   };

@@ -79,6 +79,22 @@ describe.each(WAYS)('over %s the card', (transport, options) => {
 });
 
 describe('the card', () => {
+  it('never shows a protected window that flashes up between two lists of the windows', async () => {
+    const pc = await startInControl(live.desktop, { config: { desktop: { protect: ['title:flash'] } } });
+    const card = await live.watch(pc, WITHOUT.webrtc);
+    const { frame, uses } = card;
+    await uses('WebSocket');
+    await frame.evaluate(() => {
+      window.brightest = 0;
+      setInterval(() => (window.brightest = Math.max(window.brightest, window.colourAt(700, 400)[0])), 15);
+    });
+    for (let round = 0; round < 4; round++) {
+      await live.pattern.flash('flash', { x: 600, y: 300 });
+      await card.sees(live.pattern);
+    }
+    expect(await frame.evaluate(() => window.brightest)).toBeLessThan(80);
+  });
+
   it('follows the active window to a monitor of another size', async () => {
     const { desktop } = live;
     for (const monitor of ['left 720/1x720/1+0+0 screen', 'right 560/1x501/1+720+0 none'])
