@@ -1,5 +1,6 @@
 // Keeps a state folder as the built program writes it, for stored.test.js to open in every later version.
-// After a change to what is stored: node test/support/write-state-fixture.js NAME. Never write one anew.
+// After a change to what is stored, with Node 24: node test/support/write-state-fixture.js NAME.
+// A folder that is on `main` is never written anew.
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
