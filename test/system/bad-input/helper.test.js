@@ -5,14 +5,14 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { within } from '../../../connector/calls/within.ts';
 import { chord, recordedChord } from '../../../connector/tools/desktop/keys.ts';
+import { confined } from '../../../connector/tools/live/offer.ts';
 import { HELPER_FILE } from '../../../desktop-helper/protocol.ts';
 import { Encoder } from '../../../desktop-helper/video/encoder.ts';
 import { FlvReader } from '../../../desktop-helper/video/flv.ts';
-import { confined } from '../../../desktop-helper/video/offer.ts';
 import { BIN, Homeport, spawnChild } from '../../support/homeport.js';
 import { rounds } from '../../support/scale.js';
 import { damaged, damagedBytes, damagedJson } from './damage.js';
-import { faultsOf, insist, parserFaultsOf, TIME_LIMIT } from './fuzz.js';
+import { faultsOf, insist, parserFaultsOf, TIME_LIMIT, unlessRefused } from './fuzz.js';
 
 const area = { x: 0, y: 0, width: 9, height: 9 };
 const REQUESTS = Object.entries({
@@ -63,7 +63,7 @@ it('a damaged offer keeps no address to send to', TIME_LIMIT, async () => {
   const offer =
     'v=0\r\nm=video 9 UDP/TLS/RTP/SAVPF 96\r\na=candidate:1 1 udp 9 127.0.0.1 9 typ host\r\na=end-of-candidates\r\n';
   const faults = await parserFaultsOf('offers', damaged([offer]), rounds(200, 4000), (text) => {
-    const lines = confined(text, false).split(/[\r\n]/);
+    const lines = (unlessRefused(() => confined(text, [])) ?? '').split(/[\r\n]/);
     insist(!lines.some((line) => line.trim().startsWith('a=candidate')), 'A candidate is left');
   });
   expect(faults).toEqual([]);
