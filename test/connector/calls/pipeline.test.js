@@ -17,7 +17,7 @@ let pc, parts, pipeline, audit, me, started;
 
 /** The real pipeline on a real state folder, with tools whose timing the test controls. */
 beforeEach(() => {
-  pc = new Homeport({ config: { limits: { answerSeconds: 0.05, callsAtOnce: 2, callsPerMinute: 20 } } });
+  pc = new Homeport({ config: { limits: { callsAtOnce: 2, callsPerMinute: 20 } } });
   makeStateFolder(pc.state);
   parts = buildParts(currentAccount(pc.env, pc.home));
   audit = new DatabaseSync(join(pc.state, 'audit.db'));
@@ -56,7 +56,10 @@ function connect() {
 }
 const asOwner = (name, args = {}) => pipeline.call(OWNER, name, args);
 const records = () => latest(audit, {}, 100);
-const startJob = async () => /^job (\w+)/.exec((await me.call('slow')).text)[1];
+async function startJob() {
+  parts.settings.set('limits.answerSeconds', 0.05);
+  return /^job (\w+)/.exec((await me.call('slow')).text)[1];
+}
 const breakLedger = () =>
   audit.exec("CREATE TRIGGER full BEFORE INSERT ON records BEGIN SELECT raise(ABORT, 'disk full'); END");
 
