@@ -19,9 +19,9 @@ const safe = (me, command) => me.call('run_safe_command', { command });
 const watch = (me, index) =>
   me.call('create_status_watch', { type: 'schedule', cron: '0 0 1 1 *', name: `w${index}` });
 const start = (me, index) =>
-  me.call('start_agent_session', { agent: 'claude', cwd: '~', message: `HANG ${index}` });
+  me.call('start_agent_session', { agent: 'claude', cwd: '~/shop', message: `HANG ${index}` });
 const closedSession = (pc, usage) =>
-  new ClaudeTranscript(pc.home, {}).turn('Go', 'Done.', { usage }).save().id;
+  new ClaudeTranscript(pc.home, { cwd: join(pc.home, 'shop') }).turn('Go', 'Done.', { usage }).save().id;
 const timesSent = (pc, word) => readFileSync(join(pc.home, 'claude.log'), 'utf8').split(word).length - 1;
 const FOR_EVER = 'awk "BEGIN { while (1) for (i = 0; i < 1e6; i++) x = sin(i) }"; sleep 9999';
 
@@ -182,7 +182,8 @@ export const LIMIT_CASES = {
   ),
   agentTurnSeconds: at({ agentTurnSeconds: 3 }, async ({ pc, me }) => {
     const runs = async () => (await pc.processes()).some((line) => line.includes('bin/claude'));
-    expect(await start(me, 1)).toMatchObject({ isError: false });
+    await start(me, 1);
+    expect(await runs()).toBe(true);
     await until(async () => !(await runs()), 30_000);
   }),
   async coldContextTokens({ pc, me, limit }) {

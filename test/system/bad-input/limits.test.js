@@ -12,6 +12,7 @@ beforeAll(async () => {
   pc = await openTarget({});
   installFakeClaude(pc);
   pc.write('claude.log', '');
+  pc.write('shop/README.md', '');
   await pc.start();
 });
 afterAll(() => pc.close());
