@@ -6,7 +6,7 @@ import type { Tool } from '../calls/tool.ts';
 import type { Cards } from './cards.ts';
 
 /** The tool's arguments without what costs a model tokens and tells it nothing. */
-export function inputSchema(tool: Tool): z.core.JSONSchema.BaseSchema {
+function inputSchema(tool: Tool): z.core.JSONSchema.BaseSchema {
   const schema = z.toJSONSchema(tool.schema, {
     io: 'input',
     override({ jsonSchema }) {

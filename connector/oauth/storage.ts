@@ -7,8 +7,7 @@ const REFRESH_GRACE_MS = 120_000;
 /** More than a year of hourly refreshes. Past it a connector's oldest tokens are forgotten. */
 const ITEMS_PER_GRANT = 10_000;
 
-export const isPayload = (value: unknown): value is AdapterPayload =>
-  typeof value === 'object' && value !== null;
+const isPayload = (value: unknown): value is AdapterPayload => typeof value === 'object' && value !== null;
 
 /** For what is never stored: no browser session, so that each sign-in needs its own pairing code. */
 export class NoStorage implements Adapter {

@@ -7,7 +7,7 @@ import { settingsSchema, type Config } from './settings-schema.ts';
 import { Withdrawals } from './withdrawals.ts';
 
 /** Every setting under its dotted key, such as `limits.resultBytes`. */
-export function flatten(tree: object, prefix = ''): [string, unknown][] {
+function flatten(tree: object, prefix = ''): [string, unknown][] {
   return Object.entries(tree).flatMap(([name, value]: [string, unknown]) =>
     isTree(value) ? flatten(value, `${prefix}${name}.`) : [[prefix + name, value]],
   );

@@ -14,7 +14,7 @@ function demand(condition, rule) {
 }
 
 /** `keys` is the browser's ECDH pair, and `auth` its secret. */
-export function decrypt(body, { keys, auth }) {
+function decrypt(body, { keys, auth }) {
   const [salt, recordSize, sender, record] = [
     body.subarray(0, 16),
     body.readUInt32BE(16),

@@ -8,8 +8,7 @@ import { currentAccount } from '../../connector/state/state-folder.ts';
 import { BIN, Homeport } from './homeport.js';
 
 /** Windows allows no double quote in a name. */
-export const awkwardName = (platform) =>
-  `Zoë 李's 100%h $HOME \${PATH} &<a>;${platform === 'win32' ? '' : ' "b"'}`;
+const awkwardName = (platform) => `Zoë 李's 100%h $HOME \${PATH} &<a>;${platform === 'win32' ? '' : ' "b"'}`;
 
 export async function listenAnywhere() {
   const server = createServer().listen(0, '127.0.0.1');
@@ -18,7 +17,7 @@ export async function listenAnywhere() {
 }
 
 /** A copy of the built program in `folder`. */
-export function copyProgram(folder) {
+function copyProgram(folder) {
   cpSync(dirname(BIN), join(folder, 'dist'), { recursive: true });
   cpSync(join(BIN, '../../package.json'), join(folder, 'package.json'));
   symlinkSync(join(BIN, '../../node_modules'), join(folder, 'node_modules'));

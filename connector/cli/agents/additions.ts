@@ -15,7 +15,7 @@ export interface Installation {
 export const HOOK_MARK = /homeport-hook\.cjs/;
 export const SERVER_MARK = /"mcp","--agent"/;
 /** These reach only the owner. Asking permission to ask the owner would stall an agent that is left alone. */
-export const UNASKED_TOOLS = [
+const UNASKED_TOOLS = [
   'request_user_approval',
   'notify_user',
   'watch_job',

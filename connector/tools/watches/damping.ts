@@ -21,7 +21,7 @@ export function releaseTime({ told, toldAt, held }: Damping): number {
   return held ? toldAt + pauseMs(told, held.event) : Infinity;
 }
 
-export function counted(event: WatchEvent, times = event.times ?? 1): WatchEvent {
+function counted(event: WatchEvent, times = event.times ?? 1): WatchEvent {
   const text =
     times > 1 ? `${event.text}\n[${number(times)} events in all since the last notification]` : event.text;
   return { ...event, text, times: undefined };

@@ -8,7 +8,7 @@ export const ODD_NUMBERS = [
 ];
 const NUMERALS = [...ODD_NUMBERS.map(String), 'NaN', 'inf', '-inf', '1e999', '1,5', '9'.repeat(400), '٣', ''];
 // oxfmt-ignore
-export const ODD_TEXT = [
+const ODD_TEXT = [
   ...Array.from('\0\b\t\n\r\x7f\x85\x9b\u00a0\u0301\u200b\u2028\u202e\ufeff\ufffd"\'`\\/|&;:=,.-+*?^$#%@!~<>()[]{} İßﬃ中😀'),
   '\ud800', '\udc00', '\r\n', '\x1b[', '\x1b[31m', '\x1b]0;', '..', '../', '--', '$(', '${', '$((', '<<', '$&', '%s', '%00',
   '__proto__', 'constructor', 'toString', 'null', '[redacted]',

@@ -46,7 +46,7 @@ export function pcWith(makePlatform) {
 }
 
 /** Without the figures that differ from run to run. */
-export const steady = (text) =>
+const steady = (text) =>
   text
     .replace(/(over (?:the last )?)\d+\.\d s/g, '$1N s')
     .replace(/, load [\d. ]+/, '')
