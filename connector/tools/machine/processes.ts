@@ -109,3 +109,14 @@ export function descendants(root: Process, processes: readonly Process[]): Proce
   }
   return [...found.values()].slice(1);
 }
+
+/** Those of `some` that still run in `all`, a later list. A reused id is another process. */
+export function survivors<T extends Pick<Process, 'pid' | 'startId'>>(
+  some: readonly T[],
+  all: readonly Process[],
+): T[] {
+  const living = new Map(
+    all.filter(({ condition }) => condition !== 'zombie').map(({ pid, startId }) => [pid, startId]),
+  );
+  return some.filter(({ pid, startId }) => living.get(pid) === startId);
+}

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Refusal } from '../../../policy/refusal.ts';
 import { byName } from '../machine/process-status.ts';
-import { named, type NamedProcess } from '../machine/processes.ts';
+import { named, survivors, type NamedProcess } from '../machine/processes.ts';
 import { label } from '../machine/wording.ts';
 import { processGlance } from './glances.ts';
 import type { Round } from './round.ts';
@@ -59,10 +59,7 @@ export function notRunning(pid: number | undefined, name = ''): Refusal {
 
 export async function stillRunning(watched: readonly Tracked[], round: Round): Promise<Tracked[]> {
   if (watched.length === 0) return [];
-  const all = await round.processes();
-  return watched.filter(({ pid, startId }) =>
-    all.some((entry) => entry.pid === pid && entry.startId === startId),
-  );
+  return survivors(watched, await round.processes());
 }
 
 /** While the first one runs, not all have ended. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '../../../../policy/refusal.ts';
 import { baseName } from '../../machine/command-line.ts';
-import { descendants, type Process, type Processes } from '../../machine/processes.ts';
+import { descendants, survivors, type Process, type Processes } from '../../machine/processes.ts';
 import { CLOSE_MS, sharesItsProgram, type Closing } from '../app.ts';
 import { protectedName } from '../protection.ts';
 import type { MenuItem } from './menu.ts';
@@ -47,13 +47,6 @@ async function processesOf(
   return [...found];
 }
 
-function stillRunning(some: readonly Process[], all: readonly Process[]): Process[] {
-  const living = new Map(
-    all.filter(({ condition }) => condition !== 'zombie').map(({ pid, startId }) => [pid, startId]),
-  );
-  return some.filter(({ pid, startId }) => living.get(pid) === startId);
-}
-
 /** Sends SIGTERM, as logging out does, and never anything stronger. */
 export async function close(
   item: MenuItem,
@@ -71,20 +64,20 @@ export async function close(
 
   let now = await processes.list(signal);
   signal.throwIfAborted();
-  for (const { pid } of stillRunning(asked, now)) {
+  for (const { pid } of survivors(asked, now)) {
     try {
       process.kill(pid, 'SIGTERM');
     } catch (error) {
       if (errorCode(error) !== 'ESRCH' && errorCode(error) !== 'EPERM') throw error;
     }
   }
-  for (let waited = 0; waited < CLOSE_MS && stillRunning(found, now).length > 0; waited += POLL_MS) {
+  for (let waited = 0; waited < CLOSE_MS && survivors(found, now).length > 0; waited += POLL_MS) {
     await sleep(POLL_MS, undefined, { signal });
     now = await processes.list(signal);
   }
   // Looking again also finds an app that has started itself anew.
-  const left = [...stillRunning(found, now), ...(await processesOf(item, menu, now))];
-  const started = stillRunning(
+  const left = [...survivors(found, now), ...(await processesOf(item, menu, now))];
+  const started = survivors(
     found.flatMap((own) => descendants(own, before)),
     now,
   );
