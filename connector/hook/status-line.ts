@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { claudeLimitsFile } from '../state/claude-limits.ts';
 import { fieldsOf, parseFields, type Fields } from '../tools/agents/transcripts/fields.ts';
 import { standardInput } from './standard-input.ts';
 
@@ -45,7 +45,7 @@ function allowance(name: string, { used_percentage, resets_at }: Fields): string
 
 /** Claude Code reports a plan's limits nowhere else, so they are kept for `get_agent_usage`. */
 function keepLimits(stateFolder: string, limits: Fields): void {
-  const [path, text] = [join(stateFolder, 'claude-limits.json'), JSON.stringify(limits)];
+  const [path, text] = [claudeLimitsFile(stateFolder), JSON.stringify(limits)];
   try {
     if (text === '{}' || (existsSync(path) && readFileSync(path, 'utf8') === text)) return;
     writeFileSync(`${path}.${process.pid}`, text, { mode: 0o600 });

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import { ago, duration } from '../../../calls/phrases.ts';
+import { claudeLimitsFile } from '../../../state/claude-limits.ts';
 import { AGENT_NAMES, type Agent } from '../session.ts';
 import type { PlanLimit } from '../transcripts/conversation.ts';
 import { fieldsOf, isAmount, parseFields } from '../transcripts/fields.ts';
@@ -10,7 +10,7 @@ const WEEK_MINUTES = 10_080;
 
 /** Claude Code tells only its status line, which saves what it hears. */
 function claudeLimits(stateFolder: string): PlanLimit[] {
-  const path = join(stateFolder, 'claude-limits.json');
+  const path = claudeLimitsFile(stateFolder);
   const at = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
   if (at === undefined) return [];
   const saved = parseFields(readFileSync(path, 'utf8'));
