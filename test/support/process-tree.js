@@ -24,3 +24,6 @@ export function tree(pid) {
   );
   return [Number(pid), ...children.flatMap(tree)];
 }
+
+/** A process that has ended but has no parent to collect it counts as gone. */
+export const isAlive = (pid) => /^State:\s+[^Z\s]/m.test(procFile(`${pid}/status`));

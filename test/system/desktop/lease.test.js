@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { startChat, startInControl } from '../../support/desktop/chat.js';
 import { XvfbDesktop } from '../../support/desktop/xvfb.js';
 import { stopChild, until } from '../../support/homeport.js';
+import { isAlive } from '../../support/process-tree.js';
 
 const desktop = new XvfbDesktop();
 beforeAll(() => desktop.start());
@@ -13,13 +14,7 @@ const inControl = (options) => startInControl(desktop, options);
 
 const helperGoes = (pc) => until(() => pc.children().length === 0, 60_000);
 
-function hasEnded(pid) {
-  try {
-    return /^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
-  } catch {
-    return true;
-  }
-}
+const hasEnded = (pid) => !isAlive(pid);
 
 it('runs a helper only during a lease, and gives it none of its own variables', async () => {
   const pc = await startChat(desktop, { env: { SERVICE_TOKEN: 'fake' } });

@@ -7,7 +7,7 @@ import { ClaudeTranscript } from '../../support/agents/transcripts.js';
 import { pairDevice, restart } from '../../support/device.js';
 import { callTool, Homeport, until } from '../../support/homeport.js';
 import { OAuthClient } from '../../support/oauth-client.js';
-import { procFile, tree } from '../../support/process-tree.js';
+import { isAlive, procFile, tree } from '../../support/process-tree.js';
 import { startPushService } from '../../support/push-service.js';
 import { rounds } from '../../support/scale.js';
 import { WATCHER_SCOPES, withWatching } from '../../support/watches.js';
@@ -64,7 +64,6 @@ it(`loses no record, event, push, connector or child, and repeats no action or e
       await sleep(50);
     },
   ];
-  const isAlive = (pid) => /^State:\s+[^Z]/m.test(procFile(`${pid}/status`));
   const withOurHome = () =>
     readdirSync('/proc').filter(
       (pid) => /^\d+$/.test(pid) && procFile(`${pid}/environ`).includes(`HOME=${pc.home}\0`),

@@ -3,6 +3,7 @@ import { copyFileSync, existsSync, linkSync, readFileSync, symlinkSync } from 'n
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { rpc, spawnChild, startHomeport, until } from '../../../support/homeport.js';
+import { isAlive } from '../../../support/process-tree.js';
 import { onPath } from '../../../support/system-programs.js';
 
 const SESSION = { XDG_DATA_DIRS: '/nonexistent', XDG_CURRENT_DESKTOP: 'ubuntu:GNOME', LANG: 'de_AT.UTF-8' };
@@ -36,14 +37,6 @@ async function notesOf(name, on = pc) {
   return notes;
 }
 
-function runs(pid) {
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
-
 const said = async (tool, name, on = pc) => (await on.call(tool, { name })).text;
 const start = (env) => startHomeport({ scopes: ['pc.commands'], env: { ...SESSION, ...env } });
 
@@ -51,7 +44,7 @@ beforeAll(async () => {
   pc = await start({ WAYLAND_DISPLAY: 'no-such-display', SOME_API_KEY: 'not for apps' });
 });
 afterAll(() => {
-  for (const pid of started) if (runs(pid)) process.kill(pid, 'SIGKILL');
+  for (const pid of started) if (isAlive(pid)) process.kill(pid, 'SIGKILL');
 });
 
 describe('list_apps', () => {
@@ -148,7 +141,7 @@ describe('open_app', () => {
     const { pid, env } = await notesOf('maps', service);
     await service.stop();
     expect(env).toMatchObject({ WAYLAND_DISPLAY: 'after-login', SCOPED: 'yes' });
-    expect(runs(pid)).toBe(true);
+    expect(isAlive(pid)).toBe(true);
   });
 });
 
@@ -168,7 +161,7 @@ describe('close_app', () => {
     await Promise.all([notesOf('tuner'), notesOf('bystander')]);
     expect(await said('close_app', 'Tuner')).toBe('Tuner has closed.');
     expect(existsSync(saved)).toBe(true);
-    expect(bystanders.map(({ pid }) => runs(pid))).toEqual([true, true]);
+    expect(bystanders.map(({ pid }) => isAlive(pid))).toEqual([true, true]);
     expect(await said('close_app', 'Tuner')).toMatchInlineSnapshot(
       `"Nothing was closed: no running process of this user is recognised as Tuner. list_processes shows what runs."`,
     );
@@ -181,7 +174,7 @@ describe('close_app', () => {
     entry('podcasts', 'Podcasts', 'player 61');
     const [plain, podcasts] = ['60', '61'].map((seconds) => spawnChild(player, [seconds]).pid);
     expect(await said('close_app', 'Player')).toBe('Player has closed.');
-    expect([runs(plain), runs(podcasts)]).toEqual([false, true]);
+    expect([isAlive(plain), isAlive(podcasts)]).toEqual([false, true]);
   });
 
   test.each([
@@ -192,7 +185,7 @@ describe('close_app', () => {
     await said('open_app', name);
     const { pid } = await notesOf(`real-${name}`);
     expect(await said('close_app', name)).toBe(`${name} has closed.`);
-    expect(runs(pid)).toBe(false);
+    expect(isAlive(pid)).toBe(false);
   });
 
   test('does not close a whole browser for the sake of one web app', async () => {
@@ -209,7 +202,7 @@ describe('close_app', () => {
       spawnChild(app(name), [], { env: { FLATPAK_ID: `org.example.${name}`, HOME: pc.home } });
     const pids = [(await notesOf('Tide')).pid, (await notesOf('Moon')).pid];
     expect(await said('close_app', 'Tide')).toBe('Tide has closed.');
-    expect(pids.map(runs)).toEqual([false, true]);
+    expect(pids.map(isAlive)).toEqual([false, true]);
   });
 
   test('leaves alone, and mentions, a program that the app had started', async () => {
@@ -219,7 +212,7 @@ describe('close_app', () => {
     expect(await said('close_app', 'Mail')).toBe(
       'Mail has closed. Still running, and left alone: 1 process that it had started.',
     );
-    expect(runs(pid)).toBe(true);
+    expect(isAlive(pid)).toBe(true);
   });
 
   test('never forces an app that stays, and says that it stayed', async () => {
@@ -229,7 +222,7 @@ describe('close_app', () => {
     expect(await said('close_app', 'Stubborn')).toMatchInlineSnapshot(
       `"Stubborn has not closed: 1 process still running after up to 4 s. It may be asking about unsaved work, or stay in the background. It was not forced."`,
     );
-    expect(runs(pid)).toBe(true);
+    expect(isAlive(pid)).toBe(true);
     process.kill(pid, 'SIGKILL');
   });
 });
