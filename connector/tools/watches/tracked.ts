@@ -62,5 +62,6 @@ export async function stillRunning(watched: readonly Tracked[], round: Round): P
   return survivors(watched, await round.processes());
 }
 
-/** While the first one runs, not all have ended. */
-export const trackedGlance = ([first]: readonly Tracked[]): string => (first ? processGlance(first.pid) : '');
+/** While the first one runs, not all have ended. The pid tells its end from that of the one before it. */
+export const trackedGlance = ([first]: readonly Tracked[]): string =>
+  first ? `${first.pid} ${processGlance(first.pid)}` : '';
