@@ -17,7 +17,7 @@ const CAPABILITIES = { tools: {}, resources: {}, extensions: { 'io.modelcontextp
 
 function instructions(name: string): string {
   return `Homeport connects you to the user's own ${SYSTEMS[process.platform] ?? process.platform} PC, "${name}".
-Start with the tool that answers the question in one call: get_pc_status for health, get_training_status for a training run, diagnose_log for a failed build or test run.
+Start with the tool that answers the question in one call: get_digest for what needs the user, get_pc_status for health, get_training_status for a training run, diagnose_log for a failed build or test run. To tell the user when something ends, use watch_job and do not poll.
 A path may be absolute, start with ~, or be relative to the home folder. Only the shared folders can be read, never credential files, and secrets in text show as [redacted].
 A refusal names its cause and the next step: pass that on, and do not look for a way round it.
 An answer that starts with "job <id>" is still running: call get_job.

@@ -57,11 +57,9 @@ it.each([
     'server-stateless',
     ['sep-2575-server-rejects-undeclared-capability', 'sep-2575-missing-capability-http-400'],
   ],
-  // These three list prompts and resources, which the server does not declare.
-  [
-    'caching',
-    ['prompts', 'resources', 'resources-templates'].map((list) => `sep-2549-${list}-list-caching-hints`),
-  ],
+  // This one lists prompts, which the server does not declare.
+  ['caching', ['sep-2549-prompts-list-caching-hints']],
+  ['resources-list', []],
   ['tools-call-error', []],
 ])('passes %s, but for the checks %j', async (scenario, inapplicable) => {
   const url = `http://127.0.0.1:${proxy.address().port}/mcp`;
