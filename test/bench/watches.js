@@ -84,7 +84,7 @@ async function noticing(pc) {
       const script = pc.script('read go');
       return [await pc.watch({ type: 'process', name, pid: script.pid }), script.go];
     },
-    async "A job's end, with its verdict"(name) {
+    async "A job's end, with its verdict,"(name) {
       const script = pc.script(`exec >${name}.log; read go; echo 'a.c:1:1: error: no'`);
       return [await pc.watchJob({ name, pid: script.pid, logPath: `${name}.log` }), script.go];
     },
