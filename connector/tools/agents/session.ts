@@ -44,6 +44,7 @@ export interface Session {
   /** The first tool call that has no result yet. */
   doing?: string;
   tasks: Task[];
+  entryCount: number;
   /** Changes whenever its entries do. */
   revision: number;
   /** What of its transcript could not be understood. */

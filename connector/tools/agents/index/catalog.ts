@@ -79,6 +79,7 @@ function sessionOf(own: Transcript, subagents: readonly Transcript[], name?: str
     turn: facts.turn,
     doing: facts.doing,
     tasks: tasksOf(own, subagents),
+    entryCount: own.facts.entries,
     revision: own.revision,
     problem: problem?.cause,
     shelved: own.shelved,

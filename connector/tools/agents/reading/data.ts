@@ -1,7 +1,17 @@
 // What the owner's calls return as data. The console's app imports these types. All text is redacted.
 import type { Activity, Entry, Session } from '../session.ts';
 
-type Copied = 'id' | 'agent' | 'title' | 'branch' | 'model' | 'lastActivity' | 'turn' | 'tasks' | 'revision';
+type Copied =
+  | 'id'
+  | 'agent'
+  | 'title'
+  | 'branch'
+  | 'model'
+  | 'lastActivity'
+  | 'turn'
+  | 'tasks'
+  | 'entryCount'
+  | 'revision';
 
 export interface SessionRow extends Pick<Session, Copied | 'contextTokens' | 'contextWindow' | 'problem'> {
   shortId: string;

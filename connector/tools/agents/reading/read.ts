@@ -100,11 +100,13 @@ function fitted(
 }
 
 async function pageOf({ sessions }: ReadingParts, session: SessionRow, range: Range): Promise<SessionData> {
-  const { entries, total } = await sessions.page(session.id, range);
+  // What was written since the status was taken waits for the next read, or the two would disagree.
+  const before = Math.min(range.before ?? Infinity, session.entryCount + 1);
+  const { entries } = await sessions.page(session.id, { ...range, before });
   // A call that was under way when its agent was killed.
   for (const entry of session.state === 'closed' ? entries : [])
     if (entry.outcome === 'running') entry.outcome = 'failed';
-  return { session, entries, total };
+  return { session, entries, total: session.entryCount };
 }
 
 export async function readSession(

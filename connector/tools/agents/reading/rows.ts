@@ -41,6 +41,7 @@ export function rowOf(
     contextTokens: session.contextTokens,
     contextWindow: session.contextWindow,
     turn: session.turn,
+    entryCount: session.entryCount,
     revision: session.revision,
     problem: session.problem,
     project: shownFolder(folder),
